@@ -1,0 +1,1 @@
+"""Word vectors from a transformer, and the device and precision they are computed in."""

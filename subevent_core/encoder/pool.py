@@ -1,0 +1,57 @@
+"""The encoders that a set of heads needs, each loaded once and run once for a document."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import torch
+from torch import Tensor
+
+from subevent_core.document import Word
+from subevent_core.encoder.hub import Progress
+from subevent_core.encoder.words import WordEncoder
+
+#: The layers to read from each encoder, by its name on the hub or its folder.
+Layers = Mapping[str, Sequence[int]]
+#: Word vectors by encoder and layer. Shape (words, width).
+Vectors = dict[tuple[str, int], Tensor]
+
+
+def union(wanted: Iterable[Layers]) -> Layers:
+    """Every layer that any of `wanted` reads."""
+    merged: dict[str, set[int]] = {}
+    for layers in wanted:
+        for name, numbers in layers.items():
+            merged.setdefault(name, set()).update(numbers)
+    return {name: sorted(numbers) for name, numbers in merged.items()}
+
+
+def select(vectors: Vectors, layers: Layers) -> Tensor:
+    """The given layers side by side. Shape (words, their widths together)."""
+    return torch.cat([vectors[name, layer] for name in layers for layer in layers[name]], dim=-1)
+
+
+class EncoderPool:
+    """Frozen encoders, loaded on first use."""
+
+    def __init__(
+        self, *, device: torch.device, dtype: torch.dtype, progress: Progress | None = None
+    ) -> None:
+        self.device, self.dtype = device, dtype
+        self._progress = progress
+        self._encoders: dict[str, WordEncoder] = {}
+
+    def get(self, name: str, depth: int) -> WordEncoder:
+        """The encoder `name`, with at least `depth` layers."""
+        if name not in self._encoders or self._encoders[name].depth < depth:
+            self._encoders[name] = WordEncoder(
+                name, depth=depth, device=self.device, dtype=self.dtype, progress=self._progress
+            )
+        return self._encoders[name]
+
+    @torch.no_grad()
+    def encode(self, words: Sequence[Word], layers: Layers) -> Vectors:
+        """The vectors of `words` at `layers`."""
+        return {
+            (name, layer): vectors
+            for name, numbers in layers.items()
+            for layer, vectors in self.get(name, max(numbers))(words, numbers).items()
+        }

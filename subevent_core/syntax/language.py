@@ -1,0 +1,32 @@
+"""Language detection."""
+
+import py3langid
+
+from subevent_core.document import LANGUAGES
+from subevent_core.errors import InputError
+from subevent_core.normalise import normalise
+
+_SAMPLE = 2000
+# A trained language wins a close call, as between Dutch and Afrikaans in a short text.
+_PRIOR = 5.0
+
+
+def detect(text: str) -> str:
+    """The ISO 639 code of the language that `text` starts in."""
+    ranking = py3langid.rank(" ".join(normalise(text.lstrip()[:_SAMPLE]).split()))
+    language, _ = max(
+        ranking, key=lambda entry: (entry[1] + _PRIOR * (entry[0] in LANGUAGES), entry[0] == "en")
+    )
+    return str(language)
+
+
+def code(language: str) -> str:
+    """The code for a language as a user may give it: `nl`, `NL`, `nl-BE` or `Dutch`."""
+    given = language.strip().lower()
+    by_name = {name.lower(): code for code, name in LANGUAGES.items()}
+    short = by_name.get(given) or given.replace("_", "-").partition("-")[0]
+    if not (short.isascii() and short.isalpha() and len(short) in (2, 3)):
+        raise InputError(
+            f'language "{language}" is unknown. Use a code such as {", ".join(LANGUAGES)}.'
+        )
+    return short
