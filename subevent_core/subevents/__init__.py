@@ -1,0 +1,1 @@
+"""OT-SRE: transport, pruning, the GCN and decoding."""

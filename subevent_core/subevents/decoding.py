@@ -1,0 +1,98 @@
+"""From pairwise scores to labels that form a hierarchy."""
+
+from collections import defaultdict
+from itertools import product
+
+import numpy as np
+from scipy.special import softmax
+
+from subevent_core.document import LABELS
+from subevent_core.heads import Config
+
+PARENT, CHILD, SAME, NONE = range(len(LABELS))
+
+
+class OperatingPoint(Config, frozen=True, kw_only=True):
+    """How scores become probabilities and labels, for one way of scoring.
+
+    Attributes:
+        output: Which output layer to read.
+        temperature: Divides the scores before `bias` is added. Both are fitted on dev.
+        threshold: The probability that a subevent link needs, which is the bias against NOREL.
+        coref_threshold: The probability that coreference needs.
+        hierarchy: Decode a consistent hierarchy. If false, each pair is decided alone.
+    """
+
+    output: int = 0
+    temperature: float = 1.0
+    bias: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
+    threshold: float = 0.5
+    coref_threshold: float = 0.5
+    hierarchy: bool = True
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Scores of shape (pairs, outputs, labels) to probabilities of shape (pairs, labels)."""
+        return np.asarray(softmax(scores[:, self.output] / self.temperature + self.bias, axis=1))
+
+
+def decode(pairs: np.ndarray, probabilities: np.ndarray, point: OperatingPoint) -> np.ndarray:
+    """The label index of each pair.
+
+    In a hierarchy, coreference is an equivalence, all mentions of an event share its links, and
+    subevent links are transitive and free of cycles.
+
+    Args:
+        pairs: Mention indices. Shape (pairs, 2).
+        probabilities: Shape (pairs, labels).
+    """
+    if not point.hierarchy or not len(pairs):
+        best = probabilities[:, :NONE].argmax(1)
+        needed = np.where(best == SAME, point.coref_threshold, point.threshold)
+        return np.where(probabilities[:, :NONE].max(1) >= needed, best, NONE)
+    events = _merge(pairs, probabilities[:, SAME] - point.coref_threshold)[pairs]
+    size = int(events.max()) + 1
+    # Both directions of each pair, as parent * size + child.
+    links = np.concatenate([events @ [size, 1], events @ [1, size]])
+    gains = probabilities[:, [PARENT, CHILD]].T.ravel() - point.threshold
+    down, up = np.isin(links, _nest(links, gains, size)).reshape(2, -1)
+    return np.select([events[:, 0] == events[:, 1], down, up], [SAME, PARENT, CHILD], NONE)
+
+
+def _merge(pairs: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """Average-link clustering, likeliest pair first. Gives each mention its event's number."""
+    event = np.arange(pairs.max() + 1)
+    likely = np.flatnonzero(gains > 0)
+    order = pairs.ravel().argsort(kind="stable")
+    touching = dict(enumerate(np.split(order // 2, np.bincount(pairs.ravel()).cumsum()[:-1])))
+    members = {mention: [mention] for mention in touching}
+    for index in likely[np.argsort(-gains[likely], kind="stable")]:
+        small, large = sorted(event[pairs[index]].tolist(), key=lambda e: len(members[e]))
+        if small == large:
+            continue
+        around = np.concatenate([touching[mention] for mention in members[small]])
+        if gains[around[(event[pairs[around]] == large).any(1)]].sum() > 0:
+            event[members[small]] = large
+            members[large] += members.pop(small)
+    return event
+
+
+def _nest(links: np.ndarray, gains: np.ndarray, size: int) -> list[int]:
+    """Add links, likeliest first, where they and the links that they imply gain on the whole."""
+    keys, index, counts = np.unique(links, return_inverse=True, return_counts=True)
+    totals = np.bincount(index, gains)
+    gain = dict(zip(keys.tolist(), totals.tolist(), strict=True))
+    above: dict[int, set[int]] = defaultdict(set)
+    below: dict[int, set[int]] = defaultdict(set)
+    likely = np.flatnonzero(totals > 0)
+    for key in keys[likely[np.argsort(-(totals / counts)[likely], kind="stable")]].tolist():
+        parent, child = divmod(key, size)
+        if parent == child or child in above[parent] or child in below[parent]:
+            continue
+        wholes, parts = above[parent] | {parent}, below[child] | {child}
+        implied = (a * size + b for a, b in product(wholes, parts) if b not in below[a])
+        if sum(gain.get(link, 0.0) for link in implied) > 0:
+            for whole in wholes:
+                below[whole] |= parts
+            for part in parts:
+                above[part] |= wholes
+    return [parent * size + child for parent, parts in below.items() for child in parts]

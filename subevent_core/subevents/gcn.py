@@ -1,0 +1,71 @@
+"""A graph convolutional network over many small trees at once."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from subevent_core.subevents.pruning import BRIDGE, Graphs
+
+
+class GCN(nn.Module):
+    """Residual layers  h + relu(W mean(h of the word and its neighbours))  and max-pooling."""
+
+    def __init__(self, *, hidden: int, depth: int) -> None:
+        super().__init__()
+        self.roles = nn.Parameter(0.3 * torch.randn(BRIDGE + 1, hidden))
+        self.layers = nn.ModuleList(nn.Linear(hidden, hidden) for _ in range(depth))
+
+    def forward(self, words: Tensor, graphs: Graphs, *, weighted: bool) -> tuple[Tensor, Tensor]:
+        """Run over each pair's graph.
+
+        Args:
+            words: Shape (words, hidden).
+            weighted: Whether kept words count by their weight in the plan.
+
+        Returns:
+            The two events' states, of shape (pairs, 2, hidden), and the maximum over each
+            graph, of shape (pairs, hidden).
+        """
+        starts = graphs.sizes.cumsum(0) - graphs.sizes
+        parents = graphs.parents + starts[graphs.pair_of_node()]
+        nodes = torch.arange(len(parents), device=parents.device)
+        in_role = (words.float()[:, None] + self.roles).flatten(0, 1)
+        states = in_role.index_select(0, graphs.words * len(self.roles) + graphs.roles)
+        if weighted:
+            states = states * graphs.weights[:, None]
+        if len(self.layers):
+            neighbours = _Neighbours(nodes, parents)
+            for layer in self.layers:
+                states = states + layer(neighbours.mean(states)).relu_()
+        pooled = nn.functional.embedding_bag(nodes, states, starts, mode="max")
+        return states[graphs.events + starts[:, None]], pooled
+
+
+class _Neighbours:
+    """Each node with its parent and children, as bags."""
+
+    def __init__(self, nodes: Tensor, parents: Tensor) -> None:
+        children = nodes[parents != nodes]
+        owners = torch.cat([nodes, children, parents[children]])
+        self.members = torch.cat([nodes, parents[children], children])[owners.argsort(stable=True)]
+        counts = owners.bincount(minlength=len(nodes))
+        self.offsets, self.share = counts.cumsum(0) - counts, 1 / counts[:, None]
+
+    def mean(self, states: Tensor) -> Tensor:
+        total: Tensor = _SymmetricSum.apply(states, self.members, self.offsets)
+        return total.mul_(self.share)
+
+
+class _SymmetricSum(torch.autograd.Function):
+    """A product with a symmetric adjacency matrix, whose gradient is the same product."""
+
+    @staticmethod
+    def forward(ctx: Any, states: Tensor, members: Tensor, offsets: Tensor) -> Tensor:
+        ctx.save_for_backward(members, offsets)
+        return nn.functional.embedding_bag(members, states.detach(), offsets, mode="sum")
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        members, offsets = ctx.saved_tensors
+        return nn.functional.embedding_bag(members, gradient, offsets, mode="sum"), None, None

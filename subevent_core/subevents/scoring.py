@@ -1,0 +1,110 @@
+"""Score the pairs of one document."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from subevent_core.document import LABELS, NOREL, Document, Relation
+from subevent_core.subevents import transport
+from subevent_core.subevents.features import PairFeatures
+from subevent_core.subevents.model import OUTPUTS, RelationHead
+from subevent_core.subevents.pairs import Block, Layout
+from subevent_core.subevents.pruning import KEPT, Graphs, choose, connect
+from subevent_core.subevents.settings import Pruning
+
+
+@dataclass(frozen=True)
+class PairScores:
+    """What the model makes of each scored pair. Every array has one row a pair.
+
+    Attributes:
+        document: With its words, trees and mentions.
+        pairs: Indices into the document's mentions, in text order. Shape (pairs, 2).
+        probabilities: Calibrated, in the order of `LABELS`, before decoding. Shape (pairs, 4).
+        labels: Indices into `LABELS`, after decoding.
+        path_length: Tree steps between the two events.
+        candidates: The number of words that could be kept.
+        kept: The number that were.
+    """
+
+    document: Document
+    pairs: np.ndarray
+    probabilities: np.ndarray
+    labels: np.ndarray
+    path_length: np.ndarray
+    candidates: np.ndarray
+    kept: np.ndarray
+
+    def relations(self, *, include_norel: bool = False) -> tuple[Relation, ...]:
+        """The decoded pairs, each with the probability of its label."""
+        return listed(self.document, self.pairs, self.labels, self.probabilities, include_norel)
+
+
+def listed(
+    document: Document,
+    pairs: np.ndarray,
+    labels: np.ndarray,
+    probabilities: np.ndarray,
+    include_norel: bool = False,
+) -> tuple[Relation, ...]:
+    """Decoded pairs as relations."""
+    shown = np.flatnonzero((labels != LABELS.index(NOREL)) | include_norel)
+    ids = [mention.id for mention in document.mentions]
+    columns = pairs[shown], labels[shown], probabilities[shown, labels[shown]].round(6)
+    return tuple(
+        Relation(ids[source], ids[target], LABELS[label], probability)
+        for (source, target), label, probability in zip(*(c.tolist() for c in columns), strict=True)
+    )
+
+
+class PairScorer:
+    """A relation head on a parsed document with mentions. Shared work is done once."""
+
+    def __init__(self, head: RelationHead, document: Document, vectors: Tensor) -> None:
+        self.head, self.document, self.vectors = head, document, vectors
+        self.layout = Layout(document)
+        self.features = PairFeatures(document, self.layout)
+
+    @cached_property
+    def _read(self) -> tuple[Tensor, Tensor, Tensor]:
+        return self.head.read(self.vectors, torch.from_numpy(self.layout.events))
+
+    def blocks(self, pairs: np.ndarray, settings: Pruning) -> Iterator[tuple[Block, Tensor]]:
+        """The pairs in blocks, each with its words' vectors as the cost compares them."""
+        if len(pairs):
+            compared = self.head.cost_vectors(self.vectors, settings)
+            for block in self.layout.blocks(
+                pairs, context=settings.context, device=self.vectors.device
+            ):
+                yield block, compared[block.span.start : block.span.stop]
+
+    def graphs(self, pairs: np.ndarray) -> Iterator[tuple[Block, Graphs]]:
+        """The pruned graphs of the pairs, a block at a time."""
+        settings = self.head.config.pruning
+        for block, compared in self.blocks(pairs, settings):
+            kept, weights = choose(block, transport.solve(block, compared, settings), settings)
+            yield block, connect(block, kept, weights)
+
+    def classify(self, pairs: np.ndarray, graphs: Graphs) -> np.ndarray:
+        """Raw scores of pairs with these graphs. Shape (pairs, outputs, labels)."""
+        device = self.vectors.device
+        indices, known = torch.from_numpy(pairs).to(device), self.features(pairs).to(device)
+        scores: Tensor = self.head(self._read, graphs, indices, known)
+        return scores.mean(1).cpu().numpy()
+
+    def score(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Raw scores, and each pair's path length, candidates and kept words. Shape (3, pairs)."""
+        scores = np.empty((len(pairs), len(OUTPUTS), len(LABELS)))
+        counts = np.empty((3, len(pairs)), dtype=int)
+        end = 0
+        for block, graphs in self.graphs(pairs):
+            part = slice(end, end := end + len(graphs.sizes))
+            scores[part] = self.classify(pairs[part], graphs)
+            candidates = transport.candidates(block, self.head.config.pruning).sum(1)
+            kept = graphs.pair_of_node()[graphs.roles == KEPT].bincount(minlength=len(candidates))
+            counts[:, part] = torch.stack([block.path.sum(1) - 1, candidates, kept]).cpu().numpy()
+        return scores, counts
