@@ -1,0 +1,92 @@
+"""Choose each protocol's operating point on dev: calibration, thresholds and decoding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from subevent_core.analysis.scores import Score, pair_weight
+from subevent_core.document import LABELS, NOREL, Document
+from subevent_core.subevents.decoding import SAME, OperatingPoint, decode
+
+_THRESHOLDS = np.arange(0.1, 0.71, 0.025).round(3).tolist()
+_COREF_THRESHOLDS = (0.5, 0.4, 0.6)
+
+
+def gold_labels(
+    document: Document, pairs: np.ndarray, protocol: str | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's gold label index, and its weight under `protocol`."""
+    ids = [mention.id for mention in document.mentions]
+    listed = {(relation.source, relation.target): relation for relation in document.relations}
+    found = [listed.get((ids[source], ids[target])) for source, target in pairs.tolist()]
+    labels = [LABELS.index(relation.label if relation else NOREL) for relation in found]
+    weights = [pair_weight(relation, protocol) for relation in found]
+    return np.array(labels, dtype=int), np.array(weights, dtype=float)
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A gold document with raw scores, of shape (pairs, outputs, labels), for some of its pairs."""
+
+    document: Document
+    pairs: np.ndarray
+    scores: np.ndarray
+
+
+def choose_point(dev: Sequence[Scored], protocol: str, output: int) -> OperatingPoint:
+    """The point with the best F1 under `protocol`.
+
+    For `all-pairs` it always decodes a hierarchy, and keeps precision no lower than recall.
+    """
+    labels, weights = _gold(dev, protocol)
+    scores = np.concatenate([scored.scores[:, output] for scored in dev])
+    point = _calibrated(scores, labels, weights, output)
+
+    def merit(point: OperatingPoint) -> tuple[bool, float]:
+        score = _score(dev, point, labels, weights)
+        return protocol != "all-pairs" or score.precision >= score.recall > 0, score.f1
+
+    # mSubEvent's links are not closed, and its protocol scores too few pairs to decode from.
+    decodings = {"all-pairs": [True], "hieve": [True, False], "msubevent": [False]}[protocol]
+    options = product(decodings, _THRESHOLDS)
+    point = max((replace(point, hierarchy=h, threshold=t) for h, t in options), key=merit)
+    return max((replace(point, coref_threshold=t) for t in _COREF_THRESHOLDS), key=merit)
+
+
+def score_at(dev: Sequence[Scored], point: OperatingPoint, protocol: str) -> Score:
+    """The micro score over the subevent labels, decoded at `point`."""
+    return _score(dev, point, *_gold(dev, protocol))
+
+
+def _gold(dev: Sequence[Scored], protocol: str) -> tuple[np.ndarray, np.ndarray]:
+    labels, weights = zip(*(gold_labels(s.document, s.pairs, protocol) for s in dev), strict=True)
+    return np.concatenate(labels), np.concatenate(weights)
+
+
+def _score(
+    dev: Sequence[Scored], point: OperatingPoint, labels: np.ndarray, weights: np.ndarray
+) -> Score:
+    found = np.concatenate([decode(s.pairs, point.probabilities(s.scores), point) for s in dev])
+    predicted, gold = found < SAME, labels < SAME
+    return Score(weights @ (predicted & (found == labels)), weights @ predicted, weights @ gold)
+
+
+def _calibrated(
+    scores: np.ndarray, labels: np.ndarray, weights: np.ndarray, output: int
+) -> OperatingPoint:
+    """One temperature and a bias for each label, by maximum likelihood. Directions share a bias."""
+
+    def point(values: np.ndarray) -> OperatingPoint:
+        temperature, link, same = values.tolist()
+        return OperatingPoint(output=output, temperature=temperature, bias=(link, link, same, 0.0))
+
+    def loss(values: np.ndarray) -> float:
+        logs = log_softmax(scores / values[0] + point(values).bias, axis=1)
+        return -float(np.average(logs[np.arange(len(labels)), labels], weights=weights))
+
+    return point(minimize(loss, [1.0, 0.0, 0.0], bounds=[(0.3, 5), (-6, 6), (-6, 6)]).x.round(3))

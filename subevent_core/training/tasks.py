@@ -1,0 +1,42 @@
+"""Run a recipe. Its `task` says which settings it has and which function trains it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+
+from subevent_core.errors import InputError
+from subevent_core.training import recipe as recipes
+
+#: For each task: its module in this package, its recipe class, its function and its dev measure.
+TASKS = {
+    "parser": ("sentences", "SentenceRecipe", "train_parser", "UAS"),
+    "triggers": ("sentences", "TriggerRecipe", "train_triggers", "F1"),
+    "subevents": ("subevents", "RelationRecipe", "train_subevents", "average precision"),
+    "experiment": ("experiments", "ExperimentRecipe", "run_experiment", "average precision"),
+    "coreference": ("coreference", "CoreferenceRecipe", "train_coreference", "macro F1"),
+}
+
+
+@dataclass(frozen=True)
+class Trained:
+    """Where a run wrote its result, and its score on dev."""
+
+    output: Path
+    measure: str
+    score: float
+
+
+def train(name: str, overrides: Sequence[str] = ()) -> Trained:
+    """Check the recipe `name` with its `key=value` overrides, then train and save its model."""
+    settings = recipes.read(name, overrides)
+    if not isinstance(task := settings.get("task"), str) or task not in TASKS:
+        raise InputError(f'{name}: task "{task}" is unknown. Use {", ".join(TASKS)}.')
+    module, kind, function, measure = TASKS[task]
+    recipe = recipes.check(settings, resolve_name(f"{__package__}.{module}:{kind}"))
+    output = Path(recipe.output)
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"output: cannot write to {output} ({error.strerror}).") from error
+    return Trained(output, measure, resolve_name(f"{__package__}.{module}:{function}")(recipe))
