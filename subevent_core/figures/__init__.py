@@ -1,0 +1,1 @@
+"""Plotly figures, pyvis networks and HTML, as pure functions of results."""

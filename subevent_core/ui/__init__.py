@@ -1,0 +1,35 @@
+"""Streamlit widgets and cached resources that the pages share. Importing this loads no model."""
+
+from subevent_core.ui.display import Click, show, show_html
+from subevent_core.ui.layout import frame, sidebar
+from subevent_core.ui.loading import lens, model_name, parser_name, wait_for
+from subevent_core.ui.messages import errors, notes, plain
+from subevent_core.ui.state import (
+    current_corpus,
+    current_document,
+    current_pair,
+    examples,
+    open_alignment,
+    set_document,
+)
+
+__all__ = [
+    "Click",
+    "current_corpus",
+    "current_document",
+    "current_pair",
+    "errors",
+    "examples",
+    "frame",
+    "lens",
+    "model_name",
+    "notes",
+    "open_alignment",
+    "parser_name",
+    "plain",
+    "set_document",
+    "show",
+    "show_html",
+    "sidebar",
+    "wait_for",
+]
