@@ -1,24 +1,35 @@
 """Corpora by name, such as `hieve:test`, `msubevent:da:dev` or `ud:Dutch-Alpino:test`."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from subevent_core import paths
-from subevent_core.document import Document
+from subevent_core.document import LANGUAGES, Document
 from subevent_core.errors import InputError
-from subevent_core.formats import meantime, read
+from subevent_core.formats import conllu, encoding, meantime
+from subevent_core.formats.files import read
 
 SPLITS = ("train", "dev", "test")
+BUNDLED = ("demo", "examples", "articles")
+_PARTS = {
+    "hieve": ("paper", "sorted"),
+    "msubevent": ("en", "da", "es", "tr", "ur"),
+    "meantime": ("nl", "en", "es", "it"),
+    "demo": tuple(LANGUAGES),
+}
 
 
-def load(source: str) -> Iterator[Document]:
+def load(source: str | Path) -> Iterator[Document]:
     """The documents of a file, a folder or a named corpus: `NAME[:PART][:SPLIT]`."""
-    name, *rest = source.split(":")
-    if name not in _LOADERS or Path(source).exists():
+    if not is_named(source):
+        check(source)
         yield from read(source)
         return
+    name, *rest = str(source).split(":")
     splits = [rest.pop()] if rest and rest[-1] in SPLITS else SPLITS
     found = False
     for split in splits:
@@ -27,6 +38,47 @@ def load(source: str) -> Iterator[Document]:
             yield document
     if not found:
         raise InputError(f"{source}: no such part of {name}. See `subevent data list`.")
+
+
+def is_named(source: str | Path) -> bool:
+    """Whether `source` names a corpus. A file or folder of that name comes first."""
+    return str(source).partition(":")[0] in _LOADERS and not Path(source).exists()
+
+
+def check(source: str | Path) -> None:
+    """Refuse a source that is neither a path nor a corpus on this machine."""
+    if is_named(source):
+        if (name := str(source).partition(":")[0]) not in BUNDLED:
+            _folder(name)
+    elif not source or not os.path.exists(source):  # noqa: PTH110 - Path fails on too long a name.
+        raise InputError(
+            f"{source}: there is no such file, folder or corpus. Check the path, or see "
+            "`subevent data list`."
+        )
+
+
+def installed(name: str) -> bool:
+    """Whether a corpus is bundled or has been downloaded."""
+    return name in BUNDLED or (paths.corpora() / name).is_dir()
+
+
+def parts(name: str) -> tuple[str, ...]:
+    """What may stand between a corpus's name and its split."""
+    if name == "ud":
+        folders = sorted((paths.corpora() / name).glob("UD_*"))
+        return tuple(folder.name.removeprefix("UD_") for folder in folders)
+    return _PARTS.get(name, ())
+
+
+def available() -> list[str]:
+    """Sources with subevent annotation that `load` can read on this machine, the demo first."""
+    sources = ["demo"]
+    splits = SPLITS[::-1]
+    if installed("hieve"):
+        sources += [f"hieve:{split}" for split in splits]
+    if installed("msubevent"):
+        sources += [f"msubevent:{part}:{split}" for part in parts("msubevent") for split in splits]
+    return sources
 
 
 def _folder(name: str) -> Path:
@@ -47,7 +99,7 @@ def _hieve(part: str, split: str) -> Iterable[Document]:
 
 
 def _msubevent(part: str, split: str) -> Iterable[Document]:
-    for language in ("en", "da", "es", "tr", "ur"):
+    for language in parts("msubevent"):
         if part in ("", language):
             for document in read(_folder("msubevent") / language / split):
                 topic = document.id.partition("-")[0]
@@ -56,22 +108,27 @@ def _msubevent(part: str, split: str) -> Iterable[Document]:
 
 def _meantime(part: str, split: str) -> Iterable[Document]:
     file = _folder("meantime") / f"{'val' if split == 'dev' else split}.conll"
-    return (d for d in meantime.parse(file.read_text("utf-8")) if part in ("", d.language))
+    data = encoding.content(file)
+    with encoding.located(str(file)):
+        return [d for d in meantime.parse(encoding.decode(data)) if part in ("", d.language)]
 
 
 def _ud(part: str, split: str) -> Iterable[Document]:
-    """Without a train file, `train` is nine tenths of the dev file and `dev` the last tenth."""
+    """One document a file. Without a train file, `train` is nine tenths of dev, `dev` the rest."""
     for folder in sorted(_folder("ud").glob("UD_*")):
         if part not in ("", folder.name.removeprefix("UD_")):
             continue
         borrowed = split != "test" and not any(folder.glob("*-train.conllu"))
         for file in folder.glob(f"*-{'dev' if borrowed else split}.conllu"):
-            for document in read(file):
-                count = len(document.sentences())
-                cut = count * 9 // 10
-                if borrowed:
-                    document = document.excerpt(*((0, cut) if split == "train" else (cut, count)))
-                yield replace(document, language=file.name.partition("_")[0])
+            data = encoding.content(file)
+            with encoding.located(str(file)):
+                sentences = conllu.sentences(encoding.decode(data))
+                document = conllu.document(file.stem, sentences, spelt=False)
+            count = len(document.sentences())
+            cut = count * 9 // 10
+            if borrowed:
+                document = document.excerpt(*((0, cut) if split == "train" else (cut, count)))
+            yield replace(document, language=file.name.partition("_")[0])
 
 
 def _articles(part: str, split: str) -> Iterable[Document]:
@@ -79,8 +136,8 @@ def _articles(part: str, split: str) -> Iterable[Document]:
     return (d for d in read(file) if part in ("", d.language)) if split != "test" else ()
 
 
-def _demo(part: str, split: str) -> Iterable[Document]:
-    file = paths.ASSETS / "demo.jsonl"
+def _asset(name: str, part: str, split: str) -> Iterable[Document]:
+    file = paths.ASSETS / f"{name}.jsonl"
     return (d for d in read(file) if part in ("", d.language)) if split == "test" else ()
 
 
@@ -90,5 +147,6 @@ _LOADERS: dict[str, Callable[[str, str], Iterable[Document]]] = {
     "meantime": _meantime,
     "ud": _ud,
     "articles": _articles,
-    "demo": _demo,
+    "demo": partial(_asset, "demo"),
+    "examples": partial(_asset, "examples"),
 }

@@ -1,40 +1,162 @@
 """Our own format: one JSON object a line, for input, gold and predictions alike."""
 
 import json
-from typing import Any
+import re
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from typing import Annotated, Any
 
-from subevent_core.document import Document, Mention, Relation
+import msgspec
+
+from subevent_core.document import PROTOCOLS, Document, Mention, Relation, Word
+from subevent_core.errors import InputError
+from subevent_core.formats import labels, maven, trees
 
 FORMAT = 1
+MAX_NESTING = 32
+#: What other programs take for a line end, and what UTF-8 cannot hold.
+_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+_OPTIONAL = ("topic", "protocol", "labelled_by")
 
 
-def parse(content: str, id: str) -> list[Document]:
-    documents = []
-    for number, line in enumerate(content.split("\n"), 1):
-        if line.strip():
-            record = json.loads(line)
-            optional = {key: record.get(key) for key in ("language", "topic", "labelled_by")}
-            document = Document(record.get("id", f"{id}-{number}"), record["text"], **optional)
-            if "mentions" in record:
-                document = document.annotated(
-                    [Mention(**mention) for mention in record["mentions"]],
-                    [Relation(**relation) for relation in record.get("relations", [])],
-                )
-            documents.append(document)
-    return documents
+class _Mention(msgspec.Struct):
+    start: int
+    end: int
+    id: str | int | None = None
+    text: str | None = None
+    cluster: str | int | None = None
 
 
-def to_record(document: Document) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "id": document.id,
-        "language": document.language,
-        "text": document.text,
-        "mentions": [
-            {"id": m.id, "start": m.start, "end": m.end, "text": m.text} for m in document.mentions
-        ],
-        "relations": [
+class _Relation(msgspec.Struct):
+    source: str | int
+    target: str | int
+    label: str
+    probability: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+    rows: Annotated[int, msgspec.Meta(ge=1, le=1000)] | None = None
+
+
+class _Record(msgspec.Struct):
+    text: str
+    format: int | None = None
+    id: str | int | None = None
+    language: str | None = None
+    topic: str | int | None = None
+    protocol: str | None = None
+    labelled_by: str | None = None
+    words: tuple[Word, ...] | None = None
+    mentions: list[_Mention] | None = None
+    relations: list[_Relation] | None = None
+    notes: tuple[str, ...] | None = None
+
+
+def decode(content: str) -> Any:
+    """The value of a JSON text that is nested no deeper than `MAX_NESTING`."""
+    too_deep = InputError(f"the JSON is nested over {MAX_NESTING} levels deep. Flatten it.")
+    try:
+        value = msgspec.json.decode(content)
+    except RecursionError:
+        raise too_deep from None
+    except msgspec.DecodeError as error:
+        raise InputError(f"{error}. Write one complete JSON object on each line.") from None
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        inner = [item.values() if isinstance(item, dict) else item for item in _containers(level)]
+        if not inner:
+            return value
+        level = [item for items in inner for item in items]
+    raise too_deep
+
+
+def from_record(record: Any, id: str = "text") -> Document:
+    """The document in one line's object, ours or MAVEN-ERE's. `id` serves if it has none."""
+    if not isinstance(record, dict):
+        raise InputError('this is not a JSON object. Write a document as {"text": "..."}.')
+    if isinstance(version := record.get("format"), int | float) and version > FORMAT:
+        raise InputError(
+            f"format {version} is newer than this version reads ({FORMAT}). Upgrade subevent-lens."
+        )
+    try:
+        if "text" not in record and "tokens" in record:
+            return maven.from_record(record, id)
+        return _document(msgspec.convert(record, _Record, strict=False), id)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("$.", "").replace("Object missing", "missing")
+        raise InputError(f"{problem[0].lower()}{problem[1:]}. Correct that field.") from None
+
+
+def to_record(document: Document, *, words: bool = False) -> dict[str, Any]:
+    """One line's object. With `words` it holds the words and trees too, and so all there is."""
+    record: dict[str, Any] = {"format": FORMAT, "id": document.id, "language": document.language}
+    record |= {key: value for key in _OPTIONAL if (value := getattr(document, key)) is not None}
+    record["text"] = document.text
+    if words and document.words:
+        record["words"] = [asdict(word) for word in document.words]
+    if document.marked or document.mentions:
+        record["mentions"] = [
+            {"id": m.id, "start": m.start, "end": m.end, "text": m.text}
+            | ({} if m.cluster is None else {"cluster": m.cluster})
+            for m in document.mentions
+        ]
+        record["relations"] = [
             {"source": r.source, "target": r.target, "label": r.label, "probability": r.probability}
+            | ({} if r.rows == 1 else {"rows": r.rows})
             for r in document.relations
+        ]
+    return record | {"notes": list(document.notes)}
+
+
+def line(value: object) -> str:
+    """Any JSON value as exactly one line, with its line end."""
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    return _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
+
+
+def write(documents: Iterable[Document], *, words: bool = False) -> str:
+    """One line for each document."""
+    return "".join(line(to_record(document, words=words)) for document in documents)
+
+
+def _containers(values: list[Any]) -> list[Any]:
+    return [value for value in values if isinstance(value, dict | list)]
+
+
+def _name(value: str | int | None) -> str | None:
+    return None if value is None else str(value)
+
+
+def _document(record: _Record, id: str) -> Document:
+    if record.protocol not in (None, *PROTOCOLS):
+        raise InputError(f"protocol {record.protocol!r} is unknown. Use {', '.join(PROTOCOLS)}.")
+    text = record.text
+    document = Document(
+        id if record.id is None else str(record.id),
+        text,
+        record.language or None,
+        topic=_name(record.topic),
+        protocol=record.protocol,
+        labelled_by=record.labelled_by,
+        notes=record.notes or (),
+    )
+    if record.words:
+        document = replace(document, words=record.words)
+        trees.check_words(document)
+    if record.mentions is None and not record.relations:
+        return document
+    return document.annotated(
+        [
+            Mention(
+                f"e{number}" if m.id is None else str(m.id),
+                m.start,
+                m.end,
+                text[m.start : m.end] if m.text is None else m.text,
+                _name(m.cluster),
+            )
+            for number, m in enumerate(record.mentions or (), 1)
         ],
-    }
+        [
+            Relation(
+                str(r.source), str(r.target), labels.label(r.label), r.probability, r.rows or 1
+            )
+            for r in record.relations or ()
+        ],
+    )

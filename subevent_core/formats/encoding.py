@@ -1,0 +1,69 @@
+"""Bytes to text, and the place of an error in a file."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from subevent_core import limits
+from subevent_core.errors import InputError
+
+#: What ends a line in a line-based format. Unlike `str.splitlines`, it leaves U+2028 in the text.
+LINE_END = re.compile(r"\r\n|\r|\n")
+_UNREADABLE = re.compile("[\x00\udc80-\udcff]")
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` in front of any input error that is raised inside."""
+    try:
+        yield
+    except InputError as error:
+        joint = ", " if re.match(r"(line|row|document) \d", str(error)) else ": "
+        raise InputError(f"{place}{joint}{error}") from None
+    except OSError as error:
+        raise InputError(f"{place}: {error.strerror}. Check the path and its rights.") from None
+    except UnicodeError:
+        raise InputError(f"{place}: this is binary or cut short. Give a UTF-8 text.") from None
+
+
+def reader(stream: IO[bytes]) -> IO[str]:
+    """The text of a UTF-8, UTF-16 or UTF-32 stream. Pass what is read from it to `checked`."""
+    encoding = json.detect_encoding(stream.read(4))
+    stream.seek(0)
+    return io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
+
+
+def checked(text: str) -> str:
+    """`text`, unless some of its bytes were not text."""
+    if found := _UNREADABLE.search(text):
+        if "\x00" in text:
+            raise InputError("this is a binary file, not text. Export its text as UTF-8.")
+        before = text[max(0, found.start() - 20) : found.start()]
+        raise InputError(
+            f"the byte 0x{ord(found[0]) & 0xFF:X} after {before!r} is not UTF-8: the file is in a "
+            "code page such as Windows-1252. Save it as UTF-8 (in Excel: CSV UTF-8)."
+        )
+    return text
+
+
+def decode(data: bytes) -> str:
+    """The text of a whole file, with its own line ends and without a byte-order mark."""
+    return checked(reader(io.BytesIO(data)).read())
+
+
+def check_size(name: str, size: int) -> None:
+    """Refuse a file that is too large to hold in memory."""
+    limits.check(name, size, limits.MAX_FILE_BYTES, "bytes")
+
+
+def content(path: Path | str) -> bytes:
+    """The bytes of a file that is within the size limit."""
+    with located(str(path)):
+        size = Path(path).stat().st_size
+    check_size(str(path), size)
+    with located(str(path)):
+        return Path(path).read_bytes()
