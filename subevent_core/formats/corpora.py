@@ -14,7 +14,11 @@ from subevent_core.formats import conllu, encoding, meantime
 from subevent_core.formats.files import read
 
 SPLITS = ("train", "dev", "test")
-BUNDLED = ("demo", "examples", "articles")
+BUNDLED = {
+    "demo": "Original articles in six languages, model-labelled, and never used in training.",
+    "examples": "The app's example texts, without labels.",
+    "articles": "Original model-labelled articles that the shipped models are trained on.",
+}
 _PARTS = {
     "hieve": ("paper", "sorted"),
     "msubevent": ("en", "da", "es", "tr", "ur"),

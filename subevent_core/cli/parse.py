@@ -1,0 +1,55 @@
+"""`subevent parse`."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from subevent_core.cli import options, predict
+from subevent_core.document import Document
+
+if TYPE_CHECKING:
+    from subevent_core.formats.files import Entry
+    from subevent_core.lens import Lens
+
+
+@click.command("parse")
+@predict.sources
+@predict.output
+@predict.overwrite
+@options.model
+@options.parser
+@options.language
+@options.device
+def command(
+    sources: tuple[str, ...],
+    output: Path | None,
+    overwrite: bool,
+    model: str,
+    parser: str,
+    language: str | None,
+    device: str | None,
+) -> None:
+    """Write dependency trees as CoNLL-U.
+
+    A FILE may be a folder, a corpus, or - for standard input. A CoNLL-U file keeps its words,
+    comments and other columns, and gets a new HEAD and DEPREL.
+    """
+    from subevent_core.cli import batch
+    from subevent_core.formats import conllu
+
+    def without_heads(entry: "Entry") -> "Entry":
+        if not entry.treebank:
+            return entry
+        return replace(entry, make=partial(conllu.document, *entry.treebank, heads=False))
+
+    def work(lens: "Lens", entry: "Entry", document: Document) -> str:
+        parsed = lens.parse(document)
+        if entry.treebank:
+            return conllu.with_heads(entry.treebank[1], parsed)
+        return conllu.write(parsed)
+
+    job = batch.Job(work, "conllu", model, parser, language, device, adapt=without_heads)
+    batch.run(job, sources, None if output == Path("-") else output, overwrite)
