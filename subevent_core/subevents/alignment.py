@@ -1,19 +1,29 @@
 """Everything that the model computed for one pair, and what it would compute otherwise."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
+import msgspec
 import numpy as np
 import torch
+from torch import Tensor
 
-from subevent_core.document import LABELS, Document, Mention
+from subevent_core.document import LABELS, Document, Mention, mirrored
+from subevent_core.errors import InputError
 from subevent_core.subevents import pruning, transport
 from subevent_core.subevents.decoding import OperatingPoint, decode
+from subevent_core.subevents.pairs import Block
 from subevent_core.subevents.scoring import PairScorer
 from subevent_core.subevents.settings import Pruning
 from subevent_core.subevents.sinkhorn import TOLERANCE
+from subevent_core.syntax.correction import check_word
 
 ROLES = ("event", "path", "kept", "bridge", "nil", "outside")
+#: The roles of the words in the pruned graph.
+IN_GRAPH = ROLES[:4]
+#: Kept words are removed one by one only while their number times the graph's size is below this.
+MAX_REMOVAL_NODES = 40_000
 
 
 @dataclass(frozen=True)
@@ -23,7 +33,7 @@ class WhatIf:
     Attributes:
         settings: In place of those that the model was trained with.
         keep: Words forced into the graph.
-        drop: Words forced out. One that connects another kept word stays, as a bridge.
+        drop: Words forced out. A path word stays, and so does one that connects a kept word.
     """
 
     settings: Pruning | None = None
@@ -31,7 +41,7 @@ class WhatIf:
     drop: frozenset[int] = field(default_factory=frozenset)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Alignment:
     """One pair's transport problem, graph and prediction. Word indices are the document's.
 
@@ -45,6 +55,10 @@ class Alignment:
         columns: The anchor words, then None for NIL.
         plan: Shape (rows, columns), as is `cost`.
         errors: The marginal error at each of the solver's checks.
+        learned_cost: The cost compared a learned projection of the word vectors.
+        point: How the probabilities became a label.
+        removals: The probabilities without each kept word, for the pair in text order. Empty
+            beyond `MAX_REMOVAL_NODES`.
     """
 
     document: Document
@@ -65,6 +79,13 @@ class Alignment:
     settings: Pruning
     trained_settings: Pruning
     what_if: WhatIf
+    learned_cost: bool
+    point: OperatingPoint
+    removals: dict[int, list[float]]
+
+    def __repr__(self) -> str:
+        pair = f"{self.source.text!r}, {self.target.text!r}"
+        return f"<Alignment {pair}: {self.label} {self.probability:.2f}>"
 
     @property
     def probability(self) -> float:
@@ -75,6 +96,34 @@ class Alignment:
     def converged(self) -> bool:
         """Whether the plan meets its marginals, as an empty one does."""
         return not self.errors or self.errors[-1] < TOLERANCE
+
+    @cached_property
+    def own_label(self) -> str:
+        """The label from this pair's probabilities alone, whatever the other pairs imply."""
+        return _decide(np.array([[self.probabilities[label] for label in LABELS]]), self.point)
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """The plan with each row scaled to sum to 1."""
+        return np.asarray(self.plan / self.row_mass[:, None])
+
+    @cached_property
+    def winners(self) -> dict[int, int | None]:
+        """The path word that each candidate sends most mass to. None for NIL, which wins ties."""
+        last = len(self.columns) - 1
+        best = last - self.shares[:, ::-1].argmax(1)
+        return {row: self.columns[column] for row, column in zip(self.rows, best, strict=True)}
+
+    def influence(self, label: str | None = None) -> dict[int, float]:
+        """How removing each kept word moves the probability of `label`, largest move first."""
+        label, order = label or self.label, self.document.mentions.index
+        column = LABELS.index(label if order(self.source) < order(self.target) else mirrored(label))
+        moves = {w: p[column] - self.probabilities[label] for w, p in self.removals.items()}
+        return dict(sorted(moves.items(), key=lambda move: -abs(move[1])))
+
+    def words_with(self, *roles: str) -> list[int]:
+        """The words that have one of these roles."""
+        return [word for word, role in enumerate(self.roles) if role in roles]
 
     def to_record(self) -> dict[str, Any]:
         """The JSON form that `subevent explain` prints."""
@@ -103,6 +152,8 @@ class Alignment:
             "cost": self.cost.tolist(),
             "converged": self.converged,
             "marginal_error": self.errors[-1] if self.errors else 0.0,
+            "influence": [{"word": w, "change": round(c, 6)} for w, c in self.influence().items()],
+            "settings": msgspec.to_builtins(self.settings),
         }
 
 
@@ -112,14 +163,21 @@ def align(
     """Run the model on one pair of mention indices, in text order, and keep every step."""
     document, trained = scorer.document, scorer.head.config.pruning
     settings, pairs = what_if.settings or trained, np.array([pair])
-    [(block, compared)] = scorer.blocks(pairs, settings)
+    block, compared = _block(scorer, pairs, settings, what_if)
     solved = list(transport.solve(block, compared, settings))
     kept, weights = pruning.choose(block, solved, settings)
     start, words = block.span.start, slice(block.span.start, block.span.stop)
     index = torch.arange(start, block.span.stop, device=kept.device)
     keep, drop = (torch.isin(index, index.new_tensor([*s])) for s in (what_if.keep, what_if.drop))
-    graphs = pruning.connect(block, (kept | keep) & ~drop, weights)
+    kept = (kept | keep) & ~drop
+    graphs = pruning.connect(block, kept, weights)
     probabilities = point.probabilities(scorer.classify(pairs, graphs))
+    removable = (kept & ~block.path)[0].nonzero()[:, 0]
+    removals = {}
+    if 0 < len(removable) * len(graphs.words) <= MAX_REMOVAL_NODES:
+        without = _without_each(block, kept, weights, removable)
+        moved = point.probabilities(scorer.classify(pairs.repeat(len(removable), 0), without))
+        removals = dict(zip((removable + start).tolist(), moved.round(6).tolist(), strict=True))
 
     roles = np.full(len(document.words), ROLES.index("outside"))
     roles[words][transport.candidates(block, settings)[0].cpu().numpy()] = ROLES.index("nil")
@@ -145,7 +203,7 @@ def align(
         document=document,
         source=document.mentions[pair[0]],
         target=document.mentions[pair[1]],
-        label=LABELS[decode(np.array([[0, 1]]), probabilities, point)[0]],
+        label=_decide(probabilities, point),
         probabilities=dict(zip(LABELS, probabilities[0].round(6).tolist(), strict=True)),
         heads=tuple(None if head < 0 else head for head in scorer.layout.tree.heads.tolist()),
         roles=tuple(ROLES[role] for role in roles),
@@ -160,4 +218,34 @@ def align(
         settings=settings,
         trained_settings=trained,
         what_if=what_if,
+        learned_cost=scorer.head.config.learned_cost and settings.equations != "paper",
+        point=point,
+        removals=removals,
     )
+
+
+def _decide(probabilities: np.ndarray, point: OperatingPoint) -> str:
+    return str(LABELS[decode(np.array([[0, 1]]), probabilities, point)[0]])
+
+
+def _block(
+    scorer: PairScorer, pairs: np.ndarray, settings: Pruning, what_if: WhatIf
+) -> tuple[Block, Tensor]:
+    """The pair's block, wide enough for the words forced in, with no further candidates."""
+    document, sentences = scorer.document, scorer.layout.tree.sentences
+    for word in what_if.keep | what_if.drop:
+        check_word(document, word)
+    if both := what_if.keep & what_if.drop:
+        raise InputError(f"{document.id}: word {min(both)} is forced both in and out. Choose one.")
+    apart = abs(sentences - sentences[scorer.layout.events[pairs[0]], None]).min(0)
+    reach = int(apart[list(what_if.keep)].max(initial=settings.context))
+    [(block, compared)] = scorer.blocks(pairs, msgspec.structs.replace(settings, context=reach))
+    near = apart[None, block.span.start : block.span.stop] <= settings.context
+    return replace(block, near=torch.as_tensor(near, device=compared.device)), compared
+
+
+def _without_each(block: Block, kept: Tensor, weights: Tensor, words: Tensor) -> pruning.Graphs:
+    """One graph for each of `words`: the pair's own, less that word."""
+    same = torch.zeros_like(words)
+    copies = replace(block, events=block.events[same], back=block.back[same], path=block.path[same])
+    return pruning.connect(copies, kept[same].scatter(1, words[:, None], False), weights[same])

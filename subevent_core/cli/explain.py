@@ -1,0 +1,149 @@
+"""`subevent explain`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from subevent_core import paths
+from subevent_core.cli import options
+from subevent_core.errors import InputError
+
+if TYPE_CHECKING:
+    from subevent_core.document import Document
+    from subevent_core.lens import Lens
+
+
+@click.command("explain")
+@click.argument("file", required=False)
+@click.option("--pair", "pairs", nargs=2, multiple=True, metavar="ID ID", help="Two mention ids.")
+@click.option("--document", "id", metavar="ID", help="Which one, where FILE holds several.")
+@click.option("--format", "form", type=click.Choice(["json", "html"]), help="By default json.")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to a file.")
+@click.option("--preset", default="default", help="What if: paper, path or tree.")
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Such as nil_mass=0.5.")
+@click.option("--keep", type=int, multiple=True, metavar="WORD", help="Force a word in, by index.")
+@click.option("--drop", type=int, multiple=True, metavar="WORD", help="Force a word out.")
+@click.option(
+    "--head",
+    "heads",
+    type=(int, int),
+    multiple=True,
+    metavar="WORD HEAD",
+    help="Correct a word's head. -1 makes it the root.",
+)
+@click.option("--cases", is_flag=True, help="Print how each case study turns out.")
+@click.option(
+    "--against-path", is_flag=True, help="List gold pairs that one model alone gets right."
+)
+@options.model
+@options.parser
+@options.language
+@options.device
+@options.protocol
+def command(
+    file: str | None,
+    pairs: tuple[tuple[str, str], ...],
+    id: str | None,
+    form: str | None,
+    output: Path | None,
+    cases: bool,
+    against_path: bool,
+    model: str,
+    parser: str,
+    language: str | None,
+    device: str | None,
+    protocol: str,
+    **changed: Any,
+) -> None:
+    """Show why pairs of events got their labels.
+
+    FILE is a text, an annotated file, a corpus name or - for standard input. `subevent predict`
+    lists its mention ids. JSON is one line a pair; HTML is one file that works offline.
+    """
+    if bool(pairs) + cases + against_path != 1 or cases == bool(file):
+        raise click.UsageError("Give FILE --pair ID ID, or FILE --against-path, or --cases.")
+    html = form == "html" or (not form and output is not None and output.suffix == ".html")
+    if not pairs and (html or changed.pop("preset") != "default" or any(changed.values())):
+        raise click.UsageError("HTML and the what-if options need --pair.")
+    documents = _documents(file, id, language, one=bool(pairs)) if file else []
+
+    from subevent_core import load
+
+    lens = load(model, parser=parser, device=device)
+    if pairs:
+        lines = _explained(lens, documents[0], pairs, changed, protocol, html)
+    else:
+        lines = _outcomes(lens) if cases else _compared(lens, documents, protocol)
+    content = "".join(f"{line}\n" for line in lines).encode()
+    if output is None:
+        click.echo(content, nl=False)
+        return
+    try:
+        with paths.replacing(output) as temporary:
+            temporary.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{output}: {error.strerror}. Choose another --output.") from error
+
+
+def _documents(file: str, id: str | None, language: str | None, *, one: bool) -> "list[Document]":
+    from dataclasses import replace
+
+    from subevent_core.formats import corpora
+
+    documents = list(corpora.load(file))
+    chosen = [document for document in documents if id in (None, document.id)]
+    if not chosen or (one and len(chosen) > 1):
+        ids = ", ".join(document.id for document in documents[:5])
+        raise InputError(
+            f"{file}: name one of its {len(documents)} documents with --document: {ids}"
+        )
+    return [replace(document, language=language or document.language) for document in chosen]
+
+
+def _explained(
+    lens: "Lens",
+    document: "Document",
+    pairs: tuple[tuple[str, str], ...],
+    changed: dict[str, Any],
+    protocol: str,
+    html: bool,
+) -> list[str]:
+    from subevent_core.analysis.what_if import Changes, ask
+    from subevent_core.figures.alignment_view import AlignmentView, to_html
+
+    changes = Changes(
+        changed["preset"],
+        dict(setting.partition("=")[::2] for setting in changed["settings"]),
+        frozenset(changed["keep"]),
+        frozenset(changed["drop"]),
+        tuple((word, None if head == -1 else head) for word, head in changed["heads"]),
+    )
+    asked = (ask(lens, document, *pair, changes, protocol=protocol) for pair in pairs)
+    views = [AlignmentView(alignment, before, gold=document) for alignment, before in asked]
+    for message in dict.fromkeys(message for view in views for message in view.messages()):
+        click.echo(message, err=True)
+    return [to_html(views)] if html else [view.json() for view in views]
+
+
+def _outcomes(lens: "Lens") -> list[str]:
+    from subevent_core.analysis import cases, own_cases
+
+    own, refused = own_cases.stored()
+    for message in refused:
+        click.echo(message, err=True)
+    outcomes = (cases.run(lens, case) for case in (*cases.shipped(), *own))
+    return [f"{o.case.id}\t{o.verdict}\t{' '.join(o.caption.split())}" for o in outcomes]
+
+
+def _compared(lens: "Lens", documents: "list[Document]", protocol: str) -> list[str]:
+    from dataclasses import asdict
+
+    from tqdm import tqdm
+
+    from subevent_core.analysis.against_path import against_path
+
+    found = against_path(lens, tqdm(documents, unit="document", disable=None), protocol=protocol)
+    record = {"counts": found.counts, "pairs": [asdict(pair) for pair in found.pairs]}
+    return [json.dumps(record, ensure_ascii=False)]

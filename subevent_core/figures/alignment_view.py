@@ -1,0 +1,155 @@
+"""All the figures of one alignment, linked: the app, the HTML file and notebooks show the same."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, product
+from typing import Any
+
+from subevent_core.analysis import explanation
+from subevent_core.document import Document
+from subevent_core.errors import InputError
+from subevent_core.figures import alignment_charts, transport_heatmap
+from subevent_core.figures.dependency_graph import LINKS, drawing
+from subevent_core.figures.palette import LABELS, ROLES
+from subevent_core.figures.text import Span, legend, running_text
+from subevent_core.figures.view_page import frame, page
+from subevent_core.subevents.alignment import IN_GRAPH, Alignment
+
+#: The most words, and the most cells of a plan, that a view draws.
+MAX_WORDS, MAX_CELLS = 3000, 60_000
+
+
+@dataclass(frozen=True)
+class AlignmentView:
+    """An alignment's linked figures. As a cell's value, it shows itself in a notebook.
+
+    Attributes:
+        before: The alignment without the what-if, to compare probabilities with.
+        gold: The annotated document, whose label is shown beside the model's.
+        compact: Only the prediction, the text and the graph.
+    """
+
+    alignment: Alignment
+    before: Alignment | None = None
+    gold: Document | None = None
+    compact: bool = False
+
+    def html(self) -> str:
+        """One self-contained file."""
+        return to_html([self])
+
+    def json(self) -> str:
+        """The alignment as one line. Under a what-if, `before` holds the pair's own label."""
+        record = self.alignment.to_record()
+        if before := self.before:
+            record["before"] = {"label": before.own_label, "probabilities": before.probabilities}
+        return json.dumps(record, ensure_ascii=False)
+
+    def messages(self) -> list[str]:
+        """What a reader of `json` should also be told."""
+        return [*self.alignment.document.notes, *explanation.cautions(self.alignment)]
+
+    def _repr_html_(self) -> str:
+        return frame(self.html(), 640 if self.compact else 1100)
+
+    def data(self) -> dict[str, Any]:
+        """What `web/view.js` draws. Only `text` and `legend` are HTML, and they are escaped."""
+        alignment, before = self.alignment, self.before
+        named = explanation.names(alignment)
+        if len(named) > MAX_WORDS or alignment.plan.size > MAX_CELLS:
+            raise InputError(
+                f"{alignment.document.id}: this alignment has {len(named):,} words and "
+                f"{alignment.plan.size:,} cells, and the figures hold {MAX_WORDS:,} and "
+                f"{MAX_CELLS:,}. Use the default preset or a nearer pair, or read it as JSON."
+            )
+        source, target = alignment.source, alignment.target
+        gold = self.gold and explanation.gold(self.gold, source.id, target.id)
+        whose = "Model-labelled" if self.gold and self.gold.labelled_by == "model" else "Gold"
+        return {
+            "pair": f"{alignment.document.id} {source.id} {target.id}",
+            "compact": self.compact,
+            "sentences": {
+                "claim": explanation.claim(alignment.label, source.text, target.text),
+                "label": alignment.label,
+                "gold": gold and f"{'✓' if gold == alignment.label else '✗'} {whose}: {gold}",
+                "change": before and explanation.change(before, alignment),
+                "summary": explanation.summary(alignment),
+                "decision": explanation.decision(alignment),
+                "method": explanation.method(alignment),
+                "solver": explanation.convergence(alignment),
+            },
+            "cautions": explanation.cautions(alignment),
+            "bars": [
+                {"label": label, "colour": LABELS[label].colour, "now": probability}
+                | {"before": before and before.probabilities[label]}
+                for label, probability in alignment.probabilities.items()
+            ],
+            "text": marked_text(alignment),
+            "legend": legend(ROLES.values()),
+            "links": list(LINKS.values()),
+            "words": _words(alignment, named),
+            "graphs": {
+                "pruned": vars(drawing(alignment)),
+                "full": vars(drawing(alignment, full=True)),
+            },
+            **({} if self.compact else _plots(alignment)),
+        }
+
+
+def to_html(views: Sequence[AlignmentView]) -> str:
+    """One self-contained file with a view for each pair."""
+    title = ", ".join(dict.fromkeys(view.alignment.document.id for view in views))
+    return page(f"Alignment: {title}", views=[view.data() for view in views])
+
+
+def marked_text(alignment: Alignment) -> str:
+    """The pair's sentences as HTML, each word marked with its role."""
+    document, parts = alignment.document, []
+    shown = enumerate(explanation.shown_words(alignment))
+    for _, run in groupby(shown, key=lambda place: place[1] - place[0]):
+        spans = []
+        for _, index in run:
+            word, role = document.words[index], alignment.roles[index]
+            css = (
+                ""
+                if role in IN_GRAPH
+                else f"background:none;opacity:{0.8 if role == 'nil' else 0.45};"
+            )
+            css += "font-weight:700;" * (role == "event")
+            spans.append(
+                Span(word.start, word.end, ROLES[role], str(index), ROLES[role].meaning, css)
+            )
+        parts.append(running_text(document.text, spans, spans[0].start, spans[-1].end))
+    return "<div>[…]</div>".join(parts)
+
+
+def _words(alignment: Alignment, named: dict[int, str]) -> dict[int, dict[str, Any]]:
+    reasons, facts = explanation.reasons(alignment), explanation.facts(alignment)
+    forced = alignment.what_if.keep | alignment.what_if.drop
+    return {
+        word: {
+            "name": name,
+            "role": alignment.roles[word],
+            "reason": reasons[word],
+            "facts": list(facts[word].items()),
+            "forced": word in forced,
+            "root": alignment.document.words[word].head is None,
+        }
+        for word, name in named.items()
+    }
+
+
+def _plots(alignment: Alignment) -> dict[str, Any]:
+    plots: dict[str, Any] = {}
+    if alignment.removals:
+        plots["influence"] = alignment_charts.influence(alignment)
+    if alignment.rows:
+        plots["convergence"] = alignment_charts.convergence(alignment)
+        plots["heatmaps"] = {
+            f"{scale} {order}": transport_heatmap.specification(
+                alignment, normalised=scale == "shares", kept_first=order == "kept"
+            )
+            for scale, order in product(("shares", "raw"), ("kept", "text"))
+        }
+    return plots

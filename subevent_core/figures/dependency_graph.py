@@ -1,0 +1,169 @@
+"""A pair's graph as a tidy tree: sentence roots down one side, dependents fanning out from them."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from pyvis.network import Network
+
+from subevent_core.analysis.explanation import names
+from subevent_core.figures.palette import GREY, ROLES
+from subevent_core.figures.text import direction, shortened
+from subevent_core.figures.view_page import COLOURS, frame, page
+from subevent_core.subevents.alignment import IN_GRAPH, Alignment
+
+_ROW, _MARGIN, _FONT = 31, 14, 14
+#: How each kind of link is drawn and named in the legend.
+LINKS: dict[str, dict[str, Any]] = {
+    "path": {"name": "path", "mark": "━━", "colour": ROLES["path"].colour},
+    "roots": {"name": "link between sentence roots", "mark": "– – –", "colour": GREY},
+    "aligned": {"name": "aligned to", "mark": "·····", "colour": ROLES["kept"].colour},
+}
+_OPTIONS = {
+    "physics": False,
+    "layout": {"improvedLayout": False},
+    "interaction": {"dragNodes": False, "dragView": False, "zoomView": False, "hover": True},
+    "nodes": {"margin": 4, "chosen": False},
+    "edges": {"font": {"size": 12, "align": "horizontal", "strokeWidth": 5}},
+}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Nodes and edges as vis-network takes them, within `width` by `height` pixels.
+
+    Attributes:
+        focus: The word to show first.
+    """
+
+    nodes: list[dict[str, Any]]
+    edges: list[dict[str, Any]]
+    width: float
+    height: float
+    focus: int
+    options: dict[str, Any]
+
+
+class DependencyGraph(Network):
+    """A pyvis network whose page needs no other host, and which shows itself in a notebook."""
+
+    def __init__(self, drawing: Drawing) -> None:
+        super().__init__(height=f"{drawing.height:.0f}px")
+        self.drawing, self.nodes, self.edges = drawing, drawing.nodes, drawing.edges
+        self.node_map = {node["id"]: node for node in self.nodes}
+        self.node_ids = list(self.node_map)
+        self.set_options(json.dumps(drawing.options))
+
+    def generate_html(self, *args: object, **kwargs: object) -> str:
+        """The graph alone, as one HTML file."""
+        return page("Dependency graph", graph=vars(self.drawing))
+
+    def _repr_html_(self) -> str:
+        return frame(self.generate_html(), min(self.drawing.height, 480) + 50)
+
+
+def dependency_graph(alignment: Alignment, *, full: bool = False) -> DependencyGraph:
+    """The pruned graph that the GCN read, or with `full` the whole trees of its sentences."""
+    return DependencyGraph(drawing(alignment, full=full))
+
+
+def drawing(alignment: Alignment, *, full: bool = False) -> Drawing:
+    """The same graph as plain data."""
+    roles, words = alignment.roles, alignment.document.words
+    labels = {
+        word: f"{ROLES[roles[word]].mark} {shortened(name, 24)}"
+        for word, name in names(alignment).items()
+        if full or roles[word] in IN_GRAPH
+    }
+    places, width, height = _tidy(alignment, labels)
+    if direction(alignment.document.text) == "rtl":
+        places = {word: (width - x, y) for word, (x, y) in places.items()}
+    nodes = [_node(word, labels[word], roles[word], *places[word]) for word in labels]
+    edges = [
+        _edge(word, anchor, LINKS["aligned"]["colour"], 0.75)
+        | {"dashes": [2, 4], "width": 1.6, "selectionWidth": 2.5, "kind": "aligned"}
+        | {"smooth": {"enabled": True, "type": "curvedCW", "roundness": 0.22}}
+        for word, anchor in alignment.winners.items()
+        if anchor is not None and roles[word] == "kept" and alignment.settings.keep == "transport"
+    ]
+    for word in labels:
+        if (head := alignment.heads[word]) is None or head not in labels:
+            continue
+        on_path = {roles[word], roles[head]} <= {"event", "path"}
+        edge = _edge(head, word, LINKS["path"]["colour"] if on_path else GREY, 1.0)
+        edge |= {"width": 3 if on_path else 1, "selectionWidth": 0}
+        if words[word].head is None:
+            edge |= {"kind": "roots", "label": "next sentence", "dashes": [8, 6], "width": 3}
+            edge |= {"smooth": False}
+        else:
+            smooth = {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.6}
+            edge |= {
+                "kind": "arc",
+                "label": words[word].label,
+                "smooth": {"enabled": True, **smooth},
+            }
+        edges.append(edge)
+    return Drawing(nodes, edges, width, height, alignment.words_with("event")[0], _OPTIONS)
+
+
+def _tidy(
+    alignment: Alignment, labels: dict[int, str]
+) -> tuple[dict[int, tuple[float, float]], float, float]:
+    """A row for each leaf, in text order, and each head level with the middle of its dependents."""
+    words = alignment.document.words
+    below: dict[int | None, list[int]] = defaultdict(list)
+    for word in labels:
+        below[words[word].head if words[word].head in labels else None].append(word)
+    size = {word: 7.2 * len(label) + 14 for word, label in labels.items()}
+    x = dict.fromkeys(below[None], _MARGIN + max(80, *(size[root] for root in below[None])) / 2)
+    y: dict[int, float] = {}
+    order, waiting, next_row = [], below[None][::-1], _MARGIN + _ROW / 2
+    while waiting:
+        order.append(word := waiting.pop())
+        if words[word].head is None and word != below[None][0]:
+            next_row += _ROW * 0.85
+        if children := below[word]:
+            # An arc's label lies midway between the two centres, and must clear both boxes.
+            step = max(max(size[word], size[c]) + 6.2 * len(words[c].label) + 10 for c in children)
+            x |= dict.fromkeys(children, x[word] + step)
+            waiting += children[::-1]
+        else:
+            y[word], next_row = next_row, next_row + _ROW
+    for word in reversed(order):
+        if children := below[word]:
+            y[word] = (y[children[0]] + y[children[-1]]) / 2
+    width = max(x[word] + size[word] / 2 for word in labels) + _MARGIN
+    return {word: (x[word], y[word]) for word in labels}, width, next_row - _ROW / 2 + _MARGIN
+
+
+def _node(word: int, label: str, role: str, x: float, y: float) -> dict[str, Any]:
+    colour, inside = ROLES[role].colour, role in IN_GRAPH
+    fill = _pastel(colour, 0.5 if role == "event" else 0.25) if inside else COLOURS["paper"]
+    return {
+        "id": word,
+        "label": label,
+        "x": round(x, 1),
+        "y": round(y, 1),
+        "shape": "box",
+        "color": {"background": fill, "border": colour},
+        "borderWidth": {"event": 3, "path": 2, "outside": 0}.get(role, 1),
+        "shapeProperties": {"borderRadius": 10 if role == "kept" else 2},
+        "font": {"size": _FONT, "color": "#111111" if inside else COLOURS["muted"]},
+    }
+
+
+def _edge(start: int, end: int, colour: str, opacity: float) -> dict[str, Any]:
+    return {
+        "from": start,
+        "to": end,
+        "color": {"color": colour, "highlight": colour, "hover": colour, "opacity": opacity},
+        "font": {"color": COLOURS["muted"], "strokeColor": COLOURS["paper"]},
+        "hoverWidth": 0,
+    }
+
+
+def _pastel(colour: str, strength: float) -> str:
+    """`colour` mixed with white. It is opaque, so that links pass behind a word."""
+    mixed = (round(255 - strength * (255 - value)) for value in bytes.fromhex(colour[1:]))
+    return f"#{bytes(mixed).hex()}"

@@ -1,0 +1,39 @@
+// Streamlit's side of the view. The frame outlives reruns, so the libraries load once.
+function tell(type, message) {
+  parent.postMessage({ isStreamlitMessage: true, type: `streamlit:${type}`, ...message }, "*");
+}
+
+function load(src) {
+  return new Promise((onload, onerror) => {
+    document.head.append(Object.assign(element("script"), { src, onload, onerror }));
+  });
+}
+
+async function start({ libraries, editable }) {
+  const [markup] = await Promise.all([fetch("view.html"), ...libraries.map(load)]);
+  document.body.insertAdjacentHTML("beforeend", await markup.text());
+  const root = document.body.appendChild(element("section"));
+  new ResizeObserver(() => tell("setFrameHeight", { height: root.offsetHeight + 2 })).observe(root);
+  // `at` makes the same change, asked for twice, a new value.
+  const send = (change) =>
+    tell("setComponentValue", { value: { ...change, at: Date.now() }, dataType: "json" });
+  return new View(root, editable ? send : null);
+}
+
+let view;
+let wanted;
+let drawing = Promise.resolve();
+
+addEventListener("message", ({ source, data: { type, args, theme } }) => {
+  if (source !== parent || type !== "streamlit:render") return;
+  const dark = theme?.base === "dark";
+  const asked = `${dark} ${args.view}`;
+  if (asked === wanted) return;
+  wanted = asked;
+  const draw = async () => {
+    view ??= await start(args);
+    if (asked === wanted) await view.show(JSON.parse(args.view), dark);
+  };
+  drawing = drawing.then(draw).catch(reportError);
+});
+tell("componentReady", { apiVersion: 1 });

@@ -1,0 +1,131 @@
+// Each figure as SVG, made in the browser. A PNG is that SVG, drawn at three times the size.
+const SVG = "http://www.w3.org/2000/svg";
+const LARGEST_CANVAS = 16000;
+
+function shape(tag, attributes, ...children) {
+  const node = document.createElementNS(SVG, tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+function label(text, x, y, attributes) {
+  const centred = { x, y, "text-anchor": "middle", "dominant-baseline": "central" };
+  return shape("text", { ...centred, ...attributes }, text);
+}
+
+// A copy of the words in `container` as they are laid out, moved down by `top`.
+function wordShapes(container, top) {
+  const origin = container.getBoundingClientRect();
+  const range = document.createRange();
+  const walker = document.createTreeWalker(container, NodeFilter.SHOW_TEXT);
+  const shapes = [];
+  const place = ({ left, top: y, width, height }) => ({
+    x: left - origin.left + 8,
+    y: y - origin.top + top,
+    width,
+    height,
+  });
+  while (walker.nextNode()) {
+    const { data: text, parentElement: span } = walker.currentNode;
+    if (!text.trim()) continue;
+    const style = getComputedStyle(span);
+    if (span.style.borderBottom) {
+      const box = place(span.getBoundingClientRect());
+      const y = box.y + box.height - 1;
+      const underline = {
+        stroke: style.borderBottomColor,
+        "stroke-width": style.borderBottomWidth,
+        "stroke-dasharray": { dashed: "5 3", dotted: "2 2" }[style.borderBottomStyle] ?? "none",
+      };
+      shapes.push(shape("rect", { ...box, fill: style.backgroundColor }));
+      shapes.push(shape("line", { x1: box.x, x2: box.x + box.width, y1: y, y2: y, ...underline }));
+    }
+    range.selectNodeContents(walker.currentNode);
+    const { x, y, width, height } = place(range.getBoundingClientRect());
+    const ink = { fill: style.color, opacity: style.opacity };
+    const font = { "font-size": style.fontSize, "font-weight": style.fontWeight };
+    shapes.push(label(text, x + width / 2, y + height / 2, { ...ink, ...font }));
+  }
+  return shapes;
+}
+
+function sheetWithLegend(shapes, width, height, legend) {
+  const { backgroundColor, fontFamily } = getComputedStyle(legend.closest(".view"));
+  const size = {
+    width: Math.ceil(Math.max(width, legend.offsetWidth + 16)),
+    height: Math.ceil(height + legend.offsetHeight + 16),
+  };
+  const paper = shape("rect", { ...size, fill: backgroundColor });
+  const all = [paper, ...shapes, ...wordShapes(legend, height + 8)];
+  const frame = { ...size, viewBox: `0 0 ${size.width} ${size.height}`, "font-family": fontFamily };
+  return new XMLSerializer().serializeToString(shape("svg", frame, ...all));
+}
+
+function textSvg(text, legend) {
+  return sheetWithLegend(wordShapes(text, 8), text.offsetWidth + 16, text.offsetHeight + 8, legend);
+}
+
+function graphSvg({ network, graph }, legend) {
+  const dashes = (value) => (Array.isArray(value) ? value.join(" ") : "none");
+  const lines = [];
+  const words = [];
+  for (const { options, edgeType } of Object.values(network.body.edges)) {
+    const points = Array.from({ length: 25 }, (_, step) => edgeType.getPoint(step / 24));
+    lines.push(
+      shape("polyline", {
+        points: points.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" "),
+        fill: "none",
+        stroke: options.color.color,
+        opacity: options.color.opacity,
+        "stroke-width": options.width,
+        "stroke-dasharray": dashes(options.dashes),
+      }),
+    );
+    if (!options.label) continue;
+    const { color, size, strokeColor, strokeWidth } = options.font;
+    const halo = { fill: strokeColor, stroke: strokeColor, "stroke-width": strokeWidth };
+    for (const look of [halo, { fill: color }]) {
+      words.push(label(options.label, points[12].x, points[12].y, { ...look, "font-size": size }));
+    }
+  }
+  for (const { x, y, options, shape: box } of Object.values(network.body.nodes)) {
+    words.push(
+      shape("rect", {
+        x: x - box.width / 2,
+        y: y - box.height / 2,
+        width: box.width,
+        height: box.height,
+        rx: options.shapeProperties.borderRadius,
+        fill: options.color.background,
+        stroke: options.color.border,
+        "stroke-width": options.borderWidth,
+        "stroke-dasharray": dashes(options.shapeProperties.borderDashes),
+      }),
+      label(options.label, x, y, { fill: options.font.color, "font-size": options.font.size }),
+    );
+  }
+  return sheetWithLegend([...lines, ...words], graph.width, graph.height, legend);
+}
+
+async function plotSvg(plot) {
+  const size = { width: plot.layout.width, height: plot.layout.height };
+  return Plotly.toImage(plot, { format: "svg", imageDataOnly: true, ...size });
+}
+
+async function save(svg, name, format) {
+  let blob = new Blob([svg], { type: "image/svg+xml" });
+  if (format === "png") {
+    const image = new Image();
+    image.src = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`;
+    await image.decode();
+    const scale = Math.min(3, LARGEST_CANVAS / Math.max(image.width, image.height));
+    const canvas = new OffscreenCanvas(image.width * scale, image.height * scale);
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+    blob = await canvas.convertToBlob();
+  }
+  const link = Object.assign(element("a"), { href: URL.createObjectURL(blob) });
+  link.download = `${name}.${format}`;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}

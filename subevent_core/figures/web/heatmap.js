@@ -1,0 +1,61 @@
+// The Plotly heatmap, with its header held in place. `layout.meta` says where each word lies.
+class HeatmapPane {
+  constructor(pane, onPick) {
+    this.pane = pane;
+    this.plot = element("div", "plot");
+    this.header = element("div", "header");
+    this.marks = element("div", "marks");
+    this.sheet = element("div", "sheet", element("div", "held", this.header), this.plot, this.marks);
+    pane.append(this.sheet);
+    this.sheet.addEventListener("click", (event) => onPick(this.wordAt(event)));
+  }
+
+  async draw(figure) {
+    this.meta = figure.layout.meta;
+    this.sheet.style.width = `${figure.layout.width}px`;
+    this.header.style.height = `${this.meta.top}px`;
+    await drawPlot(this.plot, figure);
+    this.header.replaceChildren(...[...this.plot.querySelectorAll(".main-svg")].map(copyOf));
+  }
+
+  wordAt({ clientX, clientY }) {
+    const { top, row, cell, rows, columns, lefts } = this.meta;
+    const box = this.sheet.getBoundingClientRect();
+    if (clientY > this.header.getBoundingClientRect().bottom) {
+      return rows[Math.floor((clientY - box.top - top) / row)] ?? null;
+    }
+    const hits = lefts.map((left) => columns[Math.floor((clientX - box.left - left) / cell)]);
+    return hits.find((word) => word != null) ?? null;
+  }
+
+  select(word) {
+    const { top, row, cell, rows, columns, lefts } = this.meta;
+    const boxes = [];
+    if (rows.includes(word)) {
+      const y = top + rows.indexOf(word) * row;
+      boxes.push([1, y, this.sheet.offsetWidth - 2, row]);
+      scrollWithin(this.pane, null, y, top);
+    } else if (word !== null && columns.includes(word)) {
+      const x = columns.indexOf(word) * cell;
+      boxes.push(...lefts.map((left) => [left + x, top, cell, rows.length * row]));
+    }
+    this.marks.replaceChildren(
+      ...boxes.map(([left, top, width, height]) => {
+        const mark = element("div", "mark");
+        mark.dataset.word = word;
+        mark.style.cssText = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
+        return mark;
+      }),
+    );
+  }
+}
+
+function copyOf(node) {
+  return node.cloneNode(true);
+}
+
+// Plotly writes into the figure that it is given, so it gets a copy.
+function drawPlot(plot, figure) {
+  const { data, layout } = structuredClone(figure);
+  return Plotly.react(plot, data, layout, { displayModeBar: false, doubleClick: false });
+}
