@@ -54,7 +54,8 @@ def show(
 
     def selected() -> None:
         for point in st.session_state[key].selection.points[-1:]:
-            st.session_state[f"{key}.click"] = click = Click("point", point.get("customdata"))
+            click = _click({"kind": "point", "id": point.get("customdata")})
+            st.session_state[f"{key}.click"] = click
             if on_click:
                 on_click(click)
 

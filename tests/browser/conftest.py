@@ -21,7 +21,7 @@ from playwright.sync_api import expect, sync_playwright
 from subevent_core import paths
 
 PATIENCE = 120  # Seconds. The first page of a server waits for the model.
-expect.set_options(timeout=PATIENCE * 1000 / 2)
+expect.set_options(timeout=20_000)
 
 
 class Server:
@@ -140,7 +140,7 @@ def visit(page, settle, request):
 
     def open(path="", on=None):
         page.goto(f"{(on or request.getfixturevalue('server')).url}/{path}")
-        page.get_by_test_id("stSidebarNav").wait_for(state="attached")
+        page.get_by_test_id("stSidebar").get_by_text("Parser", exact=True).wait_for()
         settle()
 
     return open

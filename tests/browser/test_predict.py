@@ -1,0 +1,182 @@
+import csv
+import json
+import re
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+STORM = (
+    "The storm hit the coast on Monday. "
+    "During the storm, waves flooded the harbour and lightning destroyed a crane."
+)
+PASTED = Path(__file__).parents[1] / "data" / "pasted.jsonl"
+
+
+class Predict:
+    """The page, as a user handles it."""
+
+    def __init__(self, page, settle):
+        self.page, self.settle = page, settle
+        self.box = page.get_by_role("textbox", name="Text")
+        self.text = page.locator(".lens-text")
+        self.marks = self.text.locator("mark")
+        self.alerts = page.get_by_test_id("stAlert")
+
+    def click(self, target):
+        target.click()
+        self.settle()
+
+    def press(self, name):
+        self.click(self.page.get_by_role("button", name=name))
+
+    def paste(self, text):
+        self.box.fill(text)
+        self.press("Find events")
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.click(self.page.get_by_role("option", name=option))
+
+    def upload(self, name, content):
+        self.page.get_by_test_id("stPopoverButton").click()
+        file = {"name": name, "mimeType": "text/plain", "buffer": content}
+        self.page.locator("input[type=file]").set_input_files(file)
+        self.settle()
+        self.page.keyboard.press("Escape")
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=label).last.click()
+        return download.value.path().read_text("utf-8-sig")
+
+    def outline(self):
+        self.click(self.page.get_by_text("Outline", exact=True))
+        return self.page.locator(".lens-outline")
+
+
+@pytest.fixture
+def predict(page, visit, settle):
+    visit()
+    return Predict(page, settle)
+
+
+def test_a_pasted_text_shows_its_relations_and_exports_them(predict, page):
+    expect(page.locator(".lens-network canvas")).to_be_visible()  # The opening example.
+    predict.paste(STORM)
+    outline = predict.outline()
+    expect(outline.locator('[aria-level="1"]').first).to_contain_text("storm")
+    expect(outline.locator('li:not([aria-level="1"])', has_text="flooded")).to_be_visible()
+    expect(page.locator("td", has_text="PARENT-CHILD").first).to_be_attached()
+
+    record = json.loads(predict.download("JSON"))
+    assert record["text"] == STORM
+    assert [mention["text"] for mention in record["mentions"]] == predict.marks.all_inner_texts()
+    assert len(list(csv.DictReader(predict.download("CSV").splitlines()))) == len(
+        record["relations"]
+    )
+
+    page.get_by_role("slider").press("End")
+    expect(predict.alerts).to_contain_text("Lower the minimum probability")
+    expect(page.get_by_role("heading", name="Relations")).to_contain_text("0 of")
+
+
+def test_removing_and_adding_mentions_changes_the_result(predict, page):
+    predict.paste(STORM)
+    outline, found = predict.outline(), predict.marks.all_inner_texts()
+    predict.click(predict.marks.get_by_text("flooded"))
+    predict.press("Remove “flooded”")
+    expect(outline.get_by_text("flooded")).to_have_count(0)
+    predict.press("Add “flooded” as an event")
+    expect(outline.get_by_text("flooded").first).to_be_visible()
+
+    first, last = (predict.text.get_by_text(w, exact=True) for w in ("waves", "flooded"))
+    first.drag_to(last)
+    predict.press("Add “waves flooded” as an event")
+    predict.click(predict.marks.first)
+    assert "waves flooded" in predict.marks.all_inner_texts()
+    predict.press("Undo edits")
+    expect(predict.marks).to_have_text(found)
+
+
+def test_a_relation_opens_on_the_alignment_page(predict, page, click_node, settle):
+    click_node("link:0")
+    page.wait_for_url(re.compile("/alignment.*target="))
+    query = parse_qs(urlsplit(page.url).query)
+    assert (query["corpus"], query["doc"]) == (["examples"], ["en-earthquake"])
+    settle()
+
+    predict.click(page.get_by_role("link", name="Predict"))
+    predict.paste(STORM)
+    predict.choose("Language", "Dutch")
+    table = page.get_by_test_id("stDataFrame")
+    table.scroll_into_view_if_needed()
+    table.click(position={"x": table.bounding_box()["width"] - 60, "y": 50}, delay=100)
+    page.wait_for_url(re.compile("/alignment"))
+    settle()
+    assert "corpus=" not in page.url
+    expect(page.get_by_test_id("stMain")).to_contain_text("harbour")
+
+    predict.click(page.get_by_role("link", name="Predict"))
+    expect(predict.box).to_have_value(STORM)
+    expect(page.get_by_role("heading", name="Events")).to_contain_text("Dutch")
+
+
+def test_an_example_does_not_lose_what_was_typed(predict, page):
+    predict.paste(STORM)
+    predict.choose("Example", "Urdu")
+    expect(predict.text).to_have_attribute("dir", "rtl")
+    expect(page.get_by_role("heading", name="Events")).to_contain_text("Urdu")
+    predict.press("Back to your text")
+    expect(predict.box).to_have_value(STORM)
+
+
+def test_uploads(predict):
+    predict.paste(STORM)
+    predict.upload("broken_file_.jsonl", b'{"text": ')
+    expect(predict.alerts.first).to_contain_text("broken_file_.jsonl")
+    expect(predict.box).to_have_value(STORM)
+
+    table = {"id": "e7", "start": 6, "end": 11, "text": "table"}
+    lines = [{"text": "It rained."}, {"id": "own", "text": "A red table.", "mentions": [table]}]
+    predict.upload("two.jsonl", "\n".join(map(json.dumps, lines)).encode())
+    expect(predict.text).to_have_text("It rained.")
+    predict.choose("Uploaded document", "2. own")
+    expect(predict.marks).to_have_text(["table"])
+
+    predict.upload("none.jsonl", json.dumps({"text": "A red table.", "mentions": []}).encode())
+    expect(predict.alerts.first).to_contain_text("No events were found")
+
+
+def test_awkward_texts_are_shown_as_typed_and_marked_in_the_right_place(predict):
+    for case in map(json.loads, filter(None, PASTED.read_text("utf-8").split("\n"))):
+        predict.paste(case["text"])
+        if case["check"] == "no_words":
+            expect(predict.alerts).to_contain_text("There is no text")
+            continue
+        typed = case["text"].replace("\r\n", "\n")  # As any browser's text box does.
+        expect(predict.text).to_have_js_property("textContent", typed)
+        assert predict.text.locator(":not(span, mark)").count() == 0, case["id"]
+        for id, text in predict.text.locator("[data-id]").evaluate_all(
+            "spans => spans.map(span => [span.dataset.id, span.textContent])"
+        ):
+            assert typed[slice(*map(int, id.split(":")))] == text, case["id"]
+        assert predict.text.get_attribute("dir") == ("rtl" if case["id"] == "urdu" else "ltr")
+
+
+def test_a_long_text_is_drawn_a_passage_at_a_time(predict, page):
+    predict.paste("A red table stands beside two blue chairs. " * 120 + STORM)
+    expect(page.get_by_text("drawn a passage at a time")).to_be_visible()
+    expect(predict.text).not_to_contain_text("storm")
+    predict.choose("Passage", "Passage 2 of 2")
+    expect(predict.marks.get_by_text("flooded")).to_be_visible()
+
+
+def test_a_failed_download_says_so_and_keeps_the_text(start_server, page, visit, settle, tmp_path):
+    env = {"HF_HOME": tmp_path, "HF_HUB_CACHE": tmp_path, "HF_HUB_OFFLINE": 1}
+    visit(on=start_server(env=env))
+    predict = Predict(page, settle)
+    predict.paste(STORM)
+    expect(predict.alerts).to_contain_text("Could not download")
+    expect(predict.box).to_have_value(STORM)
