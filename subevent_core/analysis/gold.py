@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from subevent_core import limits, paths
+from subevent_core import limits
 from subevent_core.analysis.run import MAX_PAIRS
 from subevent_core.document import Document
 from subevent_core.errors import InputError
@@ -41,7 +40,7 @@ class Gold:
     def load(cls, *sources: str) -> "Gold":
         """Files, folders and named corpora, such as `hieve:dev`."""
         found = [(source, document) for source in sources for document in corpora.load(source)]
-        named = {s for s in sources if s != "-" and not Path(s).exists()}
+        named = {s for s in sources if corpora.is_named(s)}
         names = tuple(source if source in named else None for source, _ in found)
         return cls(" ".join(sources), tuple(document for _, document in found), names)
 
@@ -67,7 +66,7 @@ def articles(documents: Sequence[Document]) -> list[str]:
     Empty for other documents, and for all when the training set is not on this machine.
     """
     ids = [_article(document) for document in documents]
-    if not any(ids) or not (paths.corpora() / "msubevent").is_dir():
+    if not any(ids) or not corpora.installed("msubevent"):
         return [""] * len(ids)
     train = list(corpora.load("msubevent:train"))
     texts = {document.text for document in train}

@@ -72,9 +72,6 @@ def score_table(run: Run, rows: np.ndarray | None = None) -> pd.DataFrame:
     return pd.DataFrame.from_dict(table, orient="index")
 
 
-def with_interval(row: pd.Series, name: str, digits: int = 1, sign: str = "") -> str:
-    """A figure of a table's row as text, such as `41.2 (35.0 to 47.9)`."""
-    value, low, high = (row[name + end] for end in ("", "_low", "_high"))
-    form = f"{sign}.{digits}f"
-    bounds = "" if np.isnan(low) else f" ({low:{form}} to {high:{form}})"
-    return "none" if np.isnan(value) else f"{value:{form}}{bounds}"
+def micro(run: Run, rows: np.ndarray | None = None) -> pd.Series:
+    """The micro row of `score_table`."""
+    return score_table(run, rows).loc[MICRO]

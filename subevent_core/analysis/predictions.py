@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from subevent_core import formats
 from subevent_core.analysis.run import Unmatched
 from subevent_core.document import NOREL, Document
+from subevent_core.formats import predictions as files
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,13 @@ class Predictions:
 
     @classmethod
     def read(cls, gold: Sequence[Document], path: str) -> "Predictions":
-        """From a file or a folder of documents."""
-        return cls.match(gold, formats.read(path), path)
+        """From a table of relations, or a file or folder of documents."""
+        return cls.match(gold, files.read(path, gold), path)
+
+    @classmethod
+    def read_bytes(cls, gold: Sequence[Document], data: bytes, name: str) -> "Predictions":
+        """From an uploaded file."""
+        return cls.match(gold, files.read_bytes(data, name, gold), name)
 
     @classmethod
     def match(
@@ -44,10 +49,12 @@ class Predictions:
         reason = "the document is not in the gold, or is predicted twice"
         unmatched = [entry for d in left for entry in _listed(d, set(), reason)]
         for index, (right, guess) in enumerate(zip(gold, found, strict=True)):
-            if guess is not None and guess.text != right.text:
-                fitting = [m for m in guess.mentions if right.text[m.start : m.end] == m.text]
+            if guess is None:
+                continue
+            fitting = [m for m in guess.mentions if (right.text[m.start : m.end] or None) == m.text]
+            if len(fitting) < len(guess.mentions):
                 ids = {mention.id for mention in fitting}
-                unmatched += _listed(guess, ids, "the offsets do not fit the gold text")
+                unmatched += _listed(guess, ids, "a mention is not found in the gold text")
                 relations = (r for r in guess.relations if {r.source, r.target} <= ids)
                 found[index] = replace(guess, text=right.text).annotated(fitting, relations)
         return cls(name, tuple(found), tuple(unmatched), len(left))
@@ -66,7 +73,7 @@ class Predictions:
 
 
 def _listed(document: Document, placed: set[str], reason: str) -> list[Unmatched]:
-    text = {mention.id: mention.text for mention in document.mentions}
+    text = {mention.id: mention.text or mention.id for mention in document.mentions}
     return [
         Unmatched(document.id, text[r.source], text[r.target], r.label, reason)
         for r in document.relations

@@ -120,6 +120,13 @@ class Run:
     def scheme(self) -> Scheme:
         return self.about.scheme
 
+    def described(self) -> str:
+        """What was scored on what, in one line."""
+        about, unit = self.about, "documents" if self.documents else "groups"
+        labelled = " The gold is model-labelled." if about.model_labelled else ""
+        size = f"{len(about.groups):,} {unit}, {len(self):,} pairs"
+        return f"{about.system} on {about.gold}: {size}.{labelled}"
+
     @property
     def probabilities(self) -> np.ndarray:
         """Shape (pairs, labels)."""

@@ -1,10 +1,11 @@
 """Saved runs and sessions: one SQLite database, and one file for each run."""
 
 import hashlib
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -18,7 +19,8 @@ MAX_NAME = 200
 _APPLICATION = int.from_bytes(b"SubL")
 _OWNER = "session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE"
 _TABLES = (
-    "runs (id TEXT NOT NULL, name TEXT NOT NULL, saved TEXT NOT NULL, PRIMARY KEY (id, name))",
+    "runs (id TEXT NOT NULL, name TEXT NOT NULL, gold TEXT NOT NULL, saved TEXT NOT NULL,"
+    " PRIMARY KEY (id, name))",
     "sessions (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,"
     " run TEXT NOT NULL, view TEXT NOT NULL DEFAULT '{}', changed TEXT NOT NULL)",
     f"tags ({_OWNER}, pair INTEGER NOT NULL, tag TEXT NOT NULL, UNIQUE (session, pair, tag))",
@@ -35,6 +37,7 @@ class SavedRun:
 
     id: str
     name: str
+    gold: str
     saved: str
 
 
@@ -77,17 +80,19 @@ class Store:
         if not len(run):
             raise InputError(f"{run.about.gold}: there are no pairs of mentions to save.")
         content = archive.pack(run)
-        saved = SavedRun(hashlib.sha256(content).hexdigest()[:12], name, now())
+        saved = SavedRun(hashlib.sha256(content).hexdigest()[:12], name, run.about.gold, now())
         with self.transaction() as database:
-            with paths.replacing(self.file(saved.id)) as temporary:
-                temporary.write_bytes(content)
-            database.execute("REPLACE INTO runs VALUES (?, ?, ?)", (saved.id, name, saved.saved))
+            with paths.replacing(self.file(saved.id)) as temporary, temporary.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            database.execute("REPLACE INTO runs VALUES (?, ?, ?, ?)", astuple(saved))
         return saved
 
     def runs(self) -> list[SavedRun]:
         """The newest first."""
         with self.transaction() as database:
-            rows = database.execute("SELECT id, name, saved FROM runs ORDER BY rowid DESC")
+            rows = database.execute("SELECT id, name, gold, saved FROM runs ORDER BY rowid DESC")
             return [SavedRun(*row) for row in rows]
 
     def find(self, name: str) -> SavedRun:

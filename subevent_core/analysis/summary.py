@@ -80,9 +80,9 @@ def pruning(run: Run, rows: np.ndarray) -> dict[str, float] | None:
 
 def _scores(run: Run, rows: np.ndarray) -> dict[str, Any]:
     found = {"documents": len(np.unique(run["group"][rows])), "pairs": len(rows)}
-    scores = found | _figures(metrics.score_table(run, rows).loc[metrics.MICRO])
+    scores = found | _figures(metrics.micro(run, rows))
     if run.about.published:
-        micro = metrics.score_table(published(run), rows).loc[metrics.MICRO]
+        micro = metrics.micro(published(run), rows)
         scores |= {f"published_{name}": value for name, value in _figures(micro).items()}
     return scores | ({"pruning": kept} if (kept := pruning(run, rows)) else {})
 

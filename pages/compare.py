@@ -1,0 +1,57 @@
+"""Two runs side by side: what the second fixes and breaks, and whether that is more than noise."""
+
+import streamlit as st
+
+from subevent_core import ui
+from subevent_core.analysis.comparison import CHANGES
+from subevent_core.analysis.facets import TITLES
+from subevent_core.analysis.pair_rows import pair_rows
+from subevent_core.figures import analysis_tables as tables
+from subevent_core.figures.analysis_pairs import predictions
+from subevent_core.ui import analysis_filters, analysis_pairs
+from subevent_core.ui.analysis_compare import chosen_runs
+from subevent_core.ui.analysis_view import Screen
+
+analysis_filters.heading("Compare")
+screen = Screen("compare")
+protocols = chosen_runs(screen)
+both = protocols.get(screen.view.protocol, protocols["All pairs"])
+with st.container(horizontal=True, vertical_alignment="center"):
+    analysis_filters.filters(screen, both.first, list(protocols))
+rows = screen.view.slice.rows(both.first)
+st.caption(ui.plain(" ".join([both.described(rows), *both.notes])))
+
+figures, pairs = st.columns(2, gap="medium")
+with figures:
+    scores = both.scores(rows)
+    st.info(both.verdict(scores))
+    ui.show_html(tables.differences("", scores))
+    facet = analysis_filters.facet_picker(screen, both.first, "Micro F1 by")
+    ui.show_html(
+        tables.differences(TITLES[facet], both.breakdown(rows, facet), clickable=True),
+        key="breakdown",
+        on_click=lambda click: analysis_filters.narrow(screen, facet, click.id),
+    )
+    st.caption(
+        "Intervals and p come from a paired bootstrap over documents, with no correction for the "
+        "number of rows. Slices are those of run A. Click a row to filter."
+    )
+with pairs:
+    changes = both.changes(rows)
+    kind = st.segmented_control(
+        "Pairs",
+        CHANGES,
+        required=True,
+        label_visibility="collapsed",
+        **screen.bind("kind", CHANGES),
+    )
+    st.caption(", ".join(f"{len(part):,} {name.lower()}" for name, part in changes.items()) + ".")
+    columns: dict[str, analysis_pairs.Column] = {
+        "A": predictions,
+        "B": lambda shown: predictions(list(pair_rows(both.second, [p.row for p in shown]))),
+    }
+    if pair := analysis_pairs.browse(screen, both.first, kind, changes[kind], columns):
+        with st.container(border=True):
+            other = next(pair_rows(both.second, [pair.row])).predicted
+            said = f"Gold {pair.gold}; A says {pair.predicted}, B says {other}"
+            analysis_pairs.context(both.first, pair, ui.plain(said))

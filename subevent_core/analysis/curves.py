@@ -1,0 +1,73 @@
+"""Precision against recall, and calibration, when each pair is decided alone by a threshold."""
+
+import numpy as np
+import pandas as pd
+
+from subevent_core.analysis.bootstrap import ratio
+from subevent_core.analysis.run import Run, remembered
+from subevent_core.analysis.slices import link_counts
+
+STEPS = 100
+CALIBRATION_BINS = 10
+
+
+@remembered
+def likeliest_link(run: Run) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's likeliest scored label: its probability, 0 if unknown, and whether it is gold."""
+    probabilities = np.nan_to_num(run.probabilities) * run.scheme.marks(run.scheme.scored)
+    best = probabilities.max(1)
+    return best, (probabilities.argmax(1) == run["gold"]) & (best > 0)
+
+
+@remembered
+def steps(run: Run) -> np.ndarray:
+    """The highest threshold that each pair reaches, in hundredths."""
+    thresholds = (np.arange(1, STEPS + 1) / STEPS).astype(np.float32)
+    return np.searchsorted(thresholds, likeliest_link(run)[0], side="right")
+
+
+def has_probabilities(run: Run) -> bool:
+    """Whether there is a curve to draw."""
+    return bool(likeliest_link(run)[0].any())
+
+
+def precision_recall(run: Run, rows: np.ndarray) -> pd.DataFrame:
+    """`precision`, `recall` and `f1` at each threshold from 0.01 to 1, which is the index."""
+    weights, right = run["weight"][rows], likeliest_link(run)[1][rows]
+    predicted, correct = (
+        np.bincount(steps(run)[rows], counts, STEPS + 1)[::-1].cumsum()[::-1][1:]
+        for counts in (weights, weights * right)
+    )
+    gold = np.full(STEPS, weights @ link_counts(run)[2][rows])
+    scores = {
+        "precision": ratio(100 * correct, predicted),
+        "recall": ratio(100 * correct, gold, 0),
+        "f1": ratio(200 * correct, predicted + gold, 0),
+    }
+    return pd.DataFrame(scores, index=np.arange(1, STEPS + 1) / STEPS)
+
+
+def calibration(run: Run, rows: np.ndarray) -> pd.DataFrame:
+    """For each tenth of probability: its `pairs`, mean `probability` and share `correct`."""
+    probability, right = likeliest_link(run)
+    rows = rows[probability[rows] > 0]
+    bins = steps(run)[rows].clip(max=STEPS - 1) * CALIBRATION_BINS // STEPS
+    weights = run["weight"][rows]
+    pairs, weight, expected, correct = (
+        np.bincount(bins, counts, CALIBRATION_BINS)
+        for counts in (None, weights, weights * probability[rows], weights * right[rows])
+    )
+    shares = {"probability": ratio(expected, weight), "correct": ratio(correct, weight)}
+    return pd.DataFrame({"pairs": pairs, "weight": weight} | shares)[pairs > 0]
+
+
+def calibration_error(bins: pd.DataFrame) -> float:
+    """The mean gap between probability and accuracy over the pairs, in points."""
+    gaps = (bins["probability"] - bins["correct"]).abs()
+    return float(ratio(100 * (gaps @ bins["weight"]), bins["weight"].sum()))
+
+
+def errors_at(run: Run, threshold: float) -> np.ndarray:
+    """Whether each pair would be a wrong or a missed link at this threshold."""
+    linked = steps(run) >= round(threshold * STEPS)
+    return np.where(linked, ~likeliest_link(run)[1], link_counts(run)[2])
