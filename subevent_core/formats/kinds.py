@@ -2,6 +2,7 @@
 
 import io
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 
 from subevent_core.errors import InputError
@@ -42,6 +43,8 @@ def refuse_binary(head: bytes, name: str) -> None:
     what = next((what for start, what in _SIGNATURES.items() if head.startswith(start)), None)
     if not what and Path(name).suffix.lower() in (".pdf", ".doc", ".docx", ".odt", ".xls", ".ods"):
         what = f"a {Path(name).suffix} file"
+    if not what and b"\x00" in head and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        what = "a binary file (or UTF-16 without a byte-order mark)"
     if what:
         raise InputError(f"this is {what}, not text. Export it as UTF-8 text, CSV or xlsx.")
 

@@ -6,6 +6,7 @@ is written before that piece, so every byte of the file is accounted for wheneve
 
 import hashlib
 import json
+import os
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -60,6 +61,9 @@ class ResumableFile(ExitStack):
         with encoding.located(str(path)):
             if path.is_dir():
                 raise InputError("this is a folder. Name a file.")
+            nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+            if not os.access(nearest, os.W_OK) or not (nearest == path or nearest.is_dir()):
+                raise InputError("this cannot be written. Check the path and its rights.")
             if not overwrite and path.exists() and path.stat().st_size:
                 self._recover()
 

@@ -81,14 +81,14 @@ def read_bytes(
     with encoding.located(name):
         workbook = Path(name).suffix.lower() in kinds.WORKBOOKS
         found = [
-            header
+            table
             for grid in (_sheets(data) if workbook else _delimited(data, name))
-            if (header := _header(grid, required, known))
+            if (table := _table(grid, required, known))
         ]
         if workbook and required and len(found) > 1:
             raise InputError(f"{len(found)} sheets hold such a table. Save one in a file alone.")
         if found:
-            return list(_rows(name, *max(found, key=lambda header: sum(map(bool, header[1])))))
+            return list(_rows(name, max(found, key=lambda table: table.fit)))
     wanted = f" with {' and '.join(required)}" if required else ""
     raise NoHeaderError(f"{name}: there is no header row{wanted}. Name the columns so.")
 
@@ -98,10 +98,12 @@ def write(
 ) -> str:
     """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
     output = io.StringIO()
-    table = csv.writer(output)
-    if header:
-        table.writerow(map(_guarded, columns))
-    table.writerows([_guarded(row.get(column)) for column in columns] for row in rows)
+    plain, quoting = csv.writer(output), csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
+    lines = ([row.get(column) for column in columns] for row in rows)
+    for line in chain([columns] * header, lines):
+        # Unquoted, a leading space is lost, and a spreadsheet may start a new cell at ; or a tab.
+        risky = any(isinstance(cell, str) and re.search(r"^ |[;\t]", cell) for cell in line)
+        (quoting if risky else plain).writerow(map(_guarded, line))
     return output.getvalue()
 
 
@@ -121,12 +123,13 @@ def _unguarded(cell: str) -> str:
 def _delimited(data: bytes, name: str) -> list[_Grid]:
     kinds.refuse_binary(data, name)
     text = encoding.decode(data)
-    return [_split(text, delimiter) for delimiter in ",;\t|"]
+    delimiters = "\t,;|" if name.lower().endswith(".tsv") else ",;\t|"
+    return [_split(text, delimiter) for delimiter in delimiters]
 
 
 def _split(text: str, delimiter: str) -> _Grid:
     lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     return _Cells(reader)
 
 
@@ -165,29 +168,38 @@ def _sheets(data: bytes) -> list[_Grid]:
         raise InputError("this is not a readable workbook. Save it again as xlsx.") from None
 
 
-def _header(
-    grid: _Grid, required: Sequence[str], known: Mapping[str, str]
-) -> tuple[int, list[str], _Grid] | None:
-    """The header's row number, its column names and the rows below it."""
+@dataclass(frozen=True)
+class _Table:
+    """One way to read a file. `fit` counts the first rows that are as wide as the header."""
+
+    header: int
+    columns: list[str]
+    below: _Grid
+    fit: int
+
+
+def _table(grid: _Grid, required: Sequence[str], known: Mapping[str, str]) -> _Table | None:
     top = list(islice(grid, HEADER_WITHIN))
     names = [[_column(cell, known) for cell in row] for row in top]
     fitting = [i for i, row in enumerate(names) if any(row) and set(required) <= set(row)]
     if not fitting:
         return None
     index = fitting[0] if required else max(fitting, key=lambda i: sum(map(bool, names[i])))
-    return index + 1, names[index], chain(top[index + 1 :], grid)
+    fit = sum(len(row) == len(top[index]) > 1 for row in top[index:])
+    return _Table(index + 1, names[index], chain(top[index + 1 :], grid), fit)
 
 
 def _column(cell: str, known: Mapping[str, str]) -> str:
     return known.get(letters(cell)) or "_".join(cell.lower().replace("-", " ").split())
 
 
-def _rows(name: str, header: int, columns: list[str], grid: _Grid) -> Iterator[Row]:
+def _rows(name: str, table: _Table) -> Iterator[Row]:
+    header, columns = table.header, table.columns
     named = [column for column in columns if column]
     if len(set(named)) < len(named):
         twice = next(column for column in named if named.count(column) > 1)
         raise InputError(f"row {header}: two columns are named {twice[:40]!r}. Rename one.")
-    for number, cells in enumerate(grid, header + 1):
+    for number, cells in enumerate(table.below, header + 1):
         if cells == [_Cells.BROKEN]:
             raise InputError(
                 f"row {number}: a quotation mark is out of place. Put the whole cell in "
