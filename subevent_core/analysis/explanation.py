@@ -83,7 +83,7 @@ def change(before: Alignment, after: Alignment) -> str:
     """What a what-if did. Both labels are the pair's own, as a what-if decodes no hierarchy."""
     label = before.own_label
     move = _points(after.probabilities[label] - before.probabilities[label])
-    outcome = "stays" if after.label == label else f"becomes {after.label}"
+    outcome = "holds" if after.label == label else f"becomes {after.label}"
     named, words = names(after), after.document.words
     moved = (w for w, old in enumerate(before.document.words) if old.head != words[w].head)
     edits = {"forced in": after.what_if.keep, "forced out": after.what_if.drop, "new head": moved}
@@ -92,7 +92,7 @@ def change(before: Alignment, after: Alignment) -> str:
         for edit, some in edits.items()
         for word in sorted(some)
     ]
-    return f"What-if: {label} {outcome} ({move}).{''.join(listed)}"
+    return f"What-if: {label} moves {move}, and the label {outcome}.{''.join(listed)}"
 
 
 def decision(alignment: Alignment) -> str | None:

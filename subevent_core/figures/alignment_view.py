@@ -11,13 +11,15 @@ from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.figures import alignment_charts, transport_heatmap
 from subevent_core.figures.dependency_graph import LINKS, drawing
-from subevent_core.figures.palette import LABELS, ROLES
+from subevent_core.figures.palette import LABELS, ORANGE, ROLES
 from subevent_core.figures.text import Span, legend, running_text
 from subevent_core.figures.view_page import frame, page
 from subevent_core.subevents.alignment import IN_GRAPH, Alignment
 
 #: The most words, and the most cells of a plan, that a view draws.
 MAX_WORDS, MAX_CELLS = 3000, 60_000
+#: Joins the graph's legend, so that an exported graph carries the warning.
+_UNCONVERGED = {"name": "from a plan that has NOT converged", "mark": "⚠", "colour": ORANGE}
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class AlignmentView:
         return frame(self.html(), 640 if self.compact else 1100)
 
     def data(self) -> dict[str, Any]:
-        """What `web/view.js` draws. Only `text` and `legend` are HTML, and they are escaped."""
+        """What `web/view.js` draws. Only `texts` and `legend` are HTML, and they are escaped."""
         alignment, before = self.alignment, self.before
         named = explanation.names(alignment)
         if len(named) > MAX_WORDS or alignment.plan.size > MAX_CELLS:
@@ -85,9 +87,9 @@ class AlignmentView:
                 | {"before": before and before.probabilities[label]}
                 for label, probability in alignment.probabilities.items()
             ],
-            "text": marked_text(alignment),
+            "texts": {"pruned": marked_text(alignment), "full": marked_text(alignment, full=True)},
             "legend": legend(ROLES.values()),
-            "links": list(LINKS.values()),
+            "links": [*LINKS.values(), *([] if alignment.converged else [_UNCONVERGED])],
             "words": _words(alignment, named),
             "graphs": {
                 "pruned": vars(drawing(alignment)),
@@ -103,10 +105,18 @@ def to_html(views: Sequence[AlignmentView]) -> str:
     return page(f"Alignment: {title}", views=[view.data() for view in views])
 
 
-def marked_text(alignment: Alignment) -> str:
-    """The pair's sentences as HTML, each word marked with its role."""
+def marked_text(alignment: Alignment, *, full: bool = False) -> str:
+    """The pair's sentences as HTML, each word marked with its role.
+
+    Unless `full`, a sentence that the path only passes through is cut down to its root.
+    """
     document, parts = alignment.document, []
-    shown = enumerate(explanation.shown_words(alignment))
+    whole = {document.words[w].sentence for w in alignment.words_with("event", "kept", "nil")}
+    shown = enumerate(
+        word
+        for word in explanation.shown_words(alignment)
+        if full or document.words[word].sentence in whole or alignment.roles[word] in IN_GRAPH
+    )
     for _, run in groupby(shown, key=lambda place: place[1] - place[0]):
         spans = []
         for _, index in run:
@@ -121,7 +131,7 @@ def marked_text(alignment: Alignment) -> str:
                 Span(word.start, word.end, ROLES[role], str(index), ROLES[role].meaning, css)
             )
         parts.append(running_text(document.text, spans, spans[0].start, spans[-1].end))
-    return "<div>[…]</div>".join(parts)
+    return "<span> […] </span>".join(parts)
 
 
 def _words(alignment: Alignment, named: dict[int, str]) -> dict[int, dict[str, Any]]:

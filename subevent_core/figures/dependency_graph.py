@@ -1,6 +1,7 @@
 """A pair's graph as a tidy tree: sentence roots down one side, dependents fanning out from them."""
 
 import json
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from pyvis.network import Network
 
 from subevent_core.analysis.explanation import names
-from subevent_core.figures.palette import GREY, ROLES
+from subevent_core.figures.palette import GREY, ROLES, tint
 from subevent_core.figures.text import direction, shortened
 from subevent_core.figures.view_page import COLOURS, frame, page
 from subevent_core.subevents.alignment import IN_GRAPH, Alignment
@@ -77,21 +78,15 @@ def drawing(alignment: Alignment, *, full: bool = False) -> Drawing:
         if full or roles[word] in IN_GRAPH
     }
     places, width, height = _tidy(alignment, labels)
-    if direction(alignment.document.text) == "rtl":
+    if mirror := direction(alignment.document.text) == "rtl":
         places = {word: (width - x, y) for word, (x, y) in places.items()}
     nodes = [_node(word, labels[word], roles[word], *places[word]) for word in labels]
-    edges = [
-        _edge(word, anchor, LINKS["aligned"]["colour"], 0.75)
-        | {"dashes": [2, 4], "width": 1.6, "selectionWidth": 2.5, "kind": "aligned"}
-        | {"smooth": {"enabled": True, "type": "curvedCW", "roundness": 0.22}}
-        for word, anchor in alignment.winners.items()
-        if anchor is not None and roles[word] == "kept" and alignment.settings.keep == "transport"
-    ]
+    edges = _alignments(alignment, places, mirror)
     for word in labels:
         if (head := alignment.heads[word]) is None or head not in labels:
             continue
         on_path = {roles[word], roles[head]} <= {"event", "path"}
-        edge = _edge(head, word, LINKS["path"]["colour"] if on_path else GREY, 1.0)
+        edge = _edge(head, word, LINKS["path"]["colour"] if on_path else GREY)
         edge |= {"width": 3 if on_path else 1, "selectionWidth": 0}
         if words[word].head is None:
             edge |= {"kind": "roots", "label": "next sentence", "dashes": [8, 6], "width": 3}
@@ -105,6 +100,28 @@ def drawing(alignment: Alignment, *, full: bool = False) -> Drawing:
             }
         edges.append(edge)
     return Drawing(nodes, edges, width, height, alignment.words_with("event")[0], _OPTIONS)
+
+
+def _alignments(
+    alignment: Alignment, places: dict[int, tuple[float, float]], mirror: bool
+) -> list[dict[str, Any]]:
+    """A curve from each kept word to its path word. The more there are, the fainter."""
+    if alignment.settings.keep != "transport":
+        return []
+    kept = ((word, alignment.winners.get(word)) for word in alignment.words_with("kept"))
+    links = [(word, anchor) for word, anchor in kept if anchor is not None]
+    curves = []
+    for word, anchor in links:
+        # Each bows towards the dependents, and a long one no further than a short one.
+        clockwise = (places[word][1] <= places[anchor][1]) != mirror
+        bend = min(0.3, 90 / math.dist(places[word], places[anchor]))
+        smooth = {"enabled": True, "type": "curvedCW" if clockwise else "curvedCCW"}
+        curves.append(
+            _edge(word, anchor, LINKS["aligned"]["colour"], max(0.2, min(0.8, 10 / len(links))))
+            | {"kind": "aligned", "dashes": [2, 4], "width": 1.6, "selectionWidth": 2}
+            | {"smooth": smooth | {"roundness": bend}}
+        )
+    return curves
 
 
 def _tidy(
@@ -153,11 +170,11 @@ def _node(word: int, label: str, role: str, x: float, y: float) -> dict[str, Any
     }
 
 
-def _edge(start: int, end: int, colour: str, opacity: float) -> dict[str, Any]:
+def _edge(start: int, end: int, colour: str, opacity: float = 1.0) -> dict[str, Any]:
     return {
         "from": start,
         "to": end,
-        "color": {"color": colour, "highlight": colour, "hover": colour, "opacity": opacity},
+        "color": {"color": tint(colour, opacity), "highlight": colour, "hover": colour},
         "font": {"color": COLOURS["muted"], "strokeColor": COLOURS["paper"]},
         "hoverWidth": 0,
     }

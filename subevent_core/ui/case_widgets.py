@@ -8,7 +8,7 @@ import streamlit as st
 
 from subevent_core.analysis import cases, own_cases
 from subevent_core.analysis.against_path import Findings, against_path
-from subevent_core.document import LABELS, Document
+from subevent_core.document import LABELS, LANGUAGES, Document
 from subevent_core.figures import palette
 from subevent_core.figures.alignment_view import AlignmentView
 from subevent_core.formats import corpora
@@ -89,9 +89,10 @@ def show_case(outcome: cases.Outcome) -> None:
 def find_cases() -> None:
     """List the pairs of a corpus that only one of the models gets right."""
     state = st.session_state
+    offered = [*corpora.available(), *(f"demo:{language}" for language in LANGUAGES)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         corpus = st.selectbox(
-            "Labelled corpus", corpora.available(), key="cases.corpus", persist_state="session"
+            "Labelled corpus", offered, key="cases.corpus", persist_state="session"
         )
         asked = st.button("Compare the models", type="primary")
     found, key = state.setdefault("cases.found", {}), (model_name(), parser_name(), corpus)

@@ -4,7 +4,12 @@ const LARGEST_CANVAS = 16000;
 
 function shape(tag, attributes, ...children) {
   const node = document.createElementNS(SVG, tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  for (const [name, value] of Object.entries(attributes)) {
+    // Drawing programs read SVG 1.1, which has no rgba().
+    const [, colour, opacity] = /^rgba\((.+), ?([\d.]+)\)$/.exec(value) ?? [];
+    node.setAttribute(name, colour ? `rgb(${colour})` : value);
+    if (colour) node.setAttribute(`${name}-opacity`, opacity);
+  }
   node.append(...children);
   return node;
 }
@@ -77,7 +82,6 @@ function graphSvg({ network, graph }, legend) {
         points: points.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" "),
         fill: "none",
         stroke: options.color.color,
-        opacity: options.color.opacity,
         "stroke-width": options.width,
         "stroke-dasharray": dashes(options.dashes),
       }),

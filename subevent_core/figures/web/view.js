@@ -85,11 +85,7 @@ class View {
     }
     this.part("cautions").replaceChildren(...data.cautions.map((text) => element("p", "", text)));
     this.part("bars").replaceChildren(...data.bars.flatMap((bar) => this.bar(bar)));
-    this.writeText();
-    if (moved) {
-      this.revealInText(data.graphs.pruned.focus);
-      this.part("heatmap").scrollTop = 0;
-    }
+    if (moved) this.part("heatmap").scrollTop = 0;
     await this.draw();
   }
 
@@ -107,8 +103,10 @@ class View {
   }
 
   writeText() {
-    const { text, legend, links } = this.data;
-    this.part("text").innerHTML = text;
+    const { texts, legend, links, graphs } = this.data;
+    this.part("text").innerHTML = texts[this.choices.graph];
+    this.part("text").dir = this.part("text").firstChild.dir;
+    this.revealInText(graphs.pruned.focus);
     for (const mark of this.part("text").querySelectorAll("[data-id]")) mark.tabIndex = 0;
     const lines = links.map(({ name, mark, colour }) => {
       const sample = element("b", "", mark);
@@ -122,6 +120,7 @@ class View {
   async draw() {
     const { data, choices } = this;
     delete this.root.dataset.drawn;
+    this.writeText();
     for (const choice of this.root.querySelectorAll("[data-choice]")) {
       choice.setAttribute("aria-pressed", choices[choice.dataset.choice] === choice.value);
     }
