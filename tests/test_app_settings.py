@@ -1,6 +1,11 @@
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+from unittest.mock import Mock
 
-from subevent_core import limits, paths, ui
+import pytest
+
+from subevent_core import ModelError, limits, paths, ui
 from subevent_core.document import LANGUAGES
 from subevent_core.formats import corpora
 
@@ -16,3 +21,25 @@ def test_examples_are_bare_texts_in_every_language_and_new_to_the_model():
     assert not any(example.marked or example.mentions for example in examples)
     known = {document.text for document in corpora.load("demo")}
     assert known.isdisjoint(example.text for example in examples)
+
+
+def test_ten_tabs_share_one_load():
+    loads, together = [], Barrier(10)
+
+    def build(progress):
+        loads.append(model := object())
+        return model
+
+    def tab(_):
+        together.wait()
+        return ui.wait_for("shared", build)
+
+    with ThreadPoolExecutor(10) as tabs:
+        assert list(tabs.map(tab, range(10))) == loads * 10
+
+
+def test_a_failed_load_is_tried_again():
+    build = Mock(side_effect=[ModelError("no connection"), "model"])
+    with pytest.raises(ModelError, match="no connection"):
+        ui.wait_for("retried", build)
+    assert ui.wait_for("retried", build) == "model"

@@ -52,14 +52,19 @@ def show(
         st.plotly_chart(figure, config=config)
         return None
 
+    # Plotly reports a selection, which a second click would undo. A new key clears it.
+    clicks = st.session_state.get(f"{key}.clicks", 0)
+    chart = f"{key}.{clicks}"
+
     def selected() -> None:
-        for point in st.session_state[key].selection.points[-1:]:
+        st.session_state[f"{key}.clicks"] = clicks + 1
+        for point in st.session_state[chart].selection.points[-1:]:
             click = _click({"kind": "point", "id": point.get("customdata")})
             st.session_state[f"{key}.click"] = click
             if on_click:
                 on_click(click)
 
-    st.plotly_chart(figure, key=key, on_select=selected, selection_mode="points", config=config)
+    st.plotly_chart(figure, key=chart, on_select=selected, selection_mode="points", config=config)
     click: Click | None = st.session_state.pop(f"{key}.click", None)
     return click
 

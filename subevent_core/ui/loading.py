@@ -2,13 +2,13 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 from cachetools import LRUCache
 
 from subevent_core import models
+from subevent_core.ui.tasks import Task
 
 if TYPE_CHECKING:
     from subevent_core.encoder.hub import Progress
@@ -18,29 +18,7 @@ T = TypeVar("T")
 MODEL_KEY, PARSER_KEY = "lens.model", "lens.parser"
 
 
-class _Load:
-    """A load in a thread of its own, which outlives the run of the page that asked for it."""
-
-    def __init__(self, build: Callable[["Progress"], Any]) -> None:
-        self.future: Future[Any] = Future()
-        self.downloaded = 0, 0
-        threading.Thread(target=self._run, args=(build,), daemon=True).start()
-
-    def failed(self) -> bool:
-        return self.future.done() and self.future.exception() is not None
-
-    def _run(self, build: Callable[["Progress"], Any]) -> None:
-        try:
-            with _one_at_a_time:
-                self.future.set_result(build(self._report))
-        except Exception as error:
-            self.future.set_exception(error)
-
-    def _report(self, done: int, total: int) -> None:
-        self.downloaded = done, total
-
-
-_loads: LRUCache[Hashable, _Load] = LRUCache(3)
+_loads: LRUCache[Hashable, Task[Any]] = LRUCache(4)
 _lock = threading.Lock()
 # Transformers imports lazily and changes global state while it loads.
 _one_at_a_time = threading.Lock()
@@ -71,20 +49,13 @@ def lens(model: str | None = None) -> "Lens":
 
 def wait_for(key: Hashable, build: Callable[["Progress"], T]) -> T:
     """The result of `build(progress)`, shared under `key`. One that failed is tried again."""
+
+    def alone(progress: "Progress") -> T:
+        with _one_at_a_time:
+            return build(progress)
+
     with _lock:
-        load = _loads.get(key)
-        if load is None or load.failed():
-            load = _loads[key] = _Load(build)
-    # Always there, so that what follows keeps its place on the page once the load is over.
-    status = st.empty()
-    while not load.future.done():
-        done, total = load.downloaded
-        if done < total:
-            megabytes = f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
-            status.progress(done / total, f"Downloading the encoder, once only: {megabytes}")
-        else:
-            status.info("Loading the model…", icon="spinner")
-        wait([load.future], timeout=0.25)
-    status.empty()
-    result: T = load.future.result()
-    return result
+        task: Task[T] | None = _loads.get(key)
+        if task is None or task.failed():
+            task = _loads[key] = Task(alone)
+    return task.result("Loading the model…")

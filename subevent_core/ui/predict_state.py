@@ -14,6 +14,7 @@ from subevent_core.ui.state import (
     open_alignment,
     set_document,
 )
+from subevent_core.ui.tasks import Task
 
 _RESULT, _SELECTED, _UNDO = "predict.result", "predict.selected", "predict.undo"
 _ASKED = "predict.asked"
@@ -34,10 +35,11 @@ def prediction(document: Document) -> Document:
         raise InputError("There is no text yet. Paste an article, upload a file or try an example.")
     model = lens()
     asked = ref(model), document
-    if st.session_state.get(_RESULT, (None,))[0] != asked:
-        with st.spinner("Reading the text…", show_time=True):
-            st.session_state[_RESULT] = asked, model.predict(document)
-    result: Document = st.session_state[_RESULT][1]
+    earlier, task = st.session_state.get(_RESULT, (None, None))
+    if earlier != asked or task.failed():
+        task = Task(lambda _: model.predict(document))
+        st.session_state[_RESULT] = asked, task
+    result: Document = task.result(f"Reading {len(document.text.split()):,} words…")
     return result
 
 

@@ -169,7 +169,9 @@ def _download(result: Document, label: str, format: str, suffix: str) -> None:
 
 def _controls(key: str) -> DeltaGenerator:
     """A row that app.css gives one height, so that the panels under two rows line up."""
-    return st.container(horizontal=True, vertical_alignment="center", key=f"controls-{key}")
+    return st.container(
+        horizontal=True, vertical_alignment="center", gap="medium", key=f"controls-{key}"
+    )
 
 
 def _heading(title: str, detail: str) -> None:

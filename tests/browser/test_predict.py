@@ -116,7 +116,7 @@ def test_a_relation_opens_on_the_alignment_page(predict, page, click_node, settl
     page.wait_for_url(re.compile("/alignment"))
     settle()
     assert "corpus=" not in page.url
-    expect(page.get_by_test_id("stMain")).to_contain_text("harbour")
+    expect(page.get_by_role("combobox", name="First event")).to_have_value(re.compile("storm"))
 
     predict.click(page.get_by_role("link", name="Predict"))
     expect(predict.box).to_have_value(STORM)

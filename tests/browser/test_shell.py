@@ -21,7 +21,7 @@ AWKWARD = [
 ]
 
 WIDGETS = """
-import json, os
+import json, os, time
 import plotly.graph_objects as go
 import streamlit as st
 from pyvis.network import Network
@@ -45,7 +45,7 @@ st.text(f"plot: {ui.show(points.update_layout(height=200), key='plot')}")
 def download(progress):
     progress(250_000_000, 1_000_000_000)
     while not os.path.exists("fail"):
-        __import__("time").sleep(0.05)
+        time.sleep(0.05)
     raise ModelError("Could not download *it*.")
 
 if st.button("Download"):
@@ -76,7 +76,7 @@ def test_a_deep_link_to_a_cold_server_in_another_folder(command, start_server, p
         assert listening == {f"0100007F:{server.port:04X}"}
 
 
-def test_shared_widgets(start_server, page, visit, click_node, tmp_path):
+def test_shared_widgets(start_server, page, visit, settle, click_node, tmp_path):
     (script := tmp_path / "widgets.py").write_text(WIDGETS)
     quiet = "--server.address=localhost", "--browser.gatherUsageStats=false"
     command = "streamlit", "run", script, *quiet, "--server.fileWatcherType=none", "--server.port"
@@ -96,7 +96,13 @@ def test_shared_widgets(start_server, page, visit, click_node, tmp_path):
     expect(page.locator(".vis-tooltip")).to_have_text('<a href="x"><b>bold</b></a>')
 
     for _ in range(2):  # The same point answers again.
-        page.locator(".scatterlayer .point").click(force=True)
+        settle()
+        point = page.locator(".scatterlayer .point")
+        point.scroll_into_view_if_needed()
+        x, y = (point.bounding_box()[axis] + 15 for axis in "xy")
+        page.mouse.move(x, y, steps=3)
+        page.locator(".hovertext").wait_for()
+        page.mouse.click(x, y)
         expect(page.get_by_text("plot: Click(kind='point', id=(3, 4),")).to_be_visible()
         expect(page.get_by_text("network: None")).to_be_visible()
         click_node("b")
