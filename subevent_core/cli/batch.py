@@ -100,8 +100,8 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
 
 def _settings(job: Job) -> dict[str, object]:
     weights = hashlib.sha256()
-    for file in sorted(models.folder(job.model).glob("*.safetensors")):
-        weights.update(file.read_bytes())
+    for head in ("parser", "triggers", "relations"):
+        weights.update(models.head_file(job.model, head).read_bytes())
     named = {"format": job.format, "parser": job.parser, "language": job.language}
     return {"model": weights.hexdigest(), **named, **job.settings}
 
@@ -118,7 +118,7 @@ def _key(entry: Entry) -> str | None:
 def _pending(entries: Iterable[Entry], done: Counter[str]) -> Iterator[Entry]:
     """The entries that are not `done`. Those that are, are struck off it."""
     for entry in entries:
-        if done and (key := _key(entry)) in done:
+        if done and (key := _key(entry)) and key in done:
             done[key] -= 1
             if not done[key]:
                 del done[key]

@@ -21,7 +21,7 @@ _LAYOUT = {
 
 def distances(found: Mapping[str, Statistics]) -> go.Figure:
     """For each language, the share of its subevent links in each range of distances."""
-    figure = go.Figure(layout={**_LAYOUT, "height": 340, "showlegend": True})
+    figure = go.Figure(layout={**_LAYOUT, "height": 310, "showlegend": True})
     linked = [(name, counts) for name, counts in found.items() if name != ALL and counts.links]
     for (name, counts), colour, symbol in zip(linked, cycle(palette.SERIES), cycle(_SYMBOLS)):
         bars = counts.histogram()
@@ -52,10 +52,10 @@ def kappas(agreements: Sequence[Agreement]) -> go.Figure:
             y=list(range(len(values))),
             name=name,
             orientation="h",
-            marker={"color": colour, "pattern": {"shape": pattern, "solidity": 0.12}},
-            texttemplate="%{x:.2f}",
+            marker={"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}},
+            text=["undefined" if value is None else f"{value:.2f}" for value in values],
             textposition="outside",
-            hovertemplate="%{x:.3f}",
+            hoverinfo="text+name",
         )
     lowest = min(value or 0 for _, values, *_ in series for value in values)
     figure.update_xaxes(title="Cohen's kappa", range=[lowest - 0.1 if lowest < 0 else 0, 1.08])

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from subevent_core import limits
 from subevent_core.document import Document, Word
 from subevent_core.errors import InputError
 from subevent_core.formats import encoding, trees
@@ -38,7 +39,7 @@ class _Token:
 
 def sentences(content: str) -> Iterator[Sentence]:
     """The sentences of a file. Comments that stand alone go with the next sentence."""
-    first, lines = 0, []
+    first, lines = 0, list[str]()
     for number, line in enumerate([*encoding.LINE_END.split(content), ""], 1):
         if line.strip():
             first = first if lines else number
@@ -60,21 +61,25 @@ def split(content: str, id: str) -> Iterator[tuple[str, list[Sentence]]]:
 
 
 def document(
-    id: str, given: Iterable[Sentence], *, heads: bool = True, spelt: bool = True
+    id: str, given: Iterable[Sentence], *, heads: bool = True, treebank: bool = False
 ) -> Document:
     """One document with a sentence on each line.
 
     Args:
         heads: Read and check the trees. A sentence without heads is left unparsed.
-        spelt: Take a sentence's text from its `# text`, not from its tokens.
+        treebank: It is training data: of any length, and spelt from its tokens, not `# text`.
     """
+    if not treebank:
+        given = list(given)
+        count = sum(line.partition("\t")[0].isdecimal() for s in given for line in s.lines)
+        limits.check("the document", count, limits.MAX_WORDS, "words")
     lines: list[str] = []
     words: list[Word] = []
     position = 0
     for number, sentence in enumerate(given):
         tokens = _tokens(sentence)
         with encoding.located(f"line {sentence.number}"):
-            comment = sentence.comment(_TEXT) if spelt else None
+            comment = None if treebank else sentence.comment(_TEXT)
             text = comment[1] if comment else "".join(t.form + " " * t.spaced for t in tokens)
             rows = [row for token in tokens for row in token.words]
             trees.check_length(len(rows))

@@ -10,7 +10,7 @@ from pathlib import Path
 from subevent_core import paths
 from subevent_core.document import LANGUAGES, Document
 from subevent_core.errors import InputError
-from subevent_core.formats import conllu, encoding, meantime
+from subevent_core.formats import conllu, ecbplus, encoding, meantime
 from subevent_core.formats.files import read
 
 SPLITS = ("train", "dev", "test")
@@ -117,6 +117,10 @@ def _meantime(part: str, split: str) -> Iterable[Document]:
         return [d for d in meantime.parse(encoding.decode(data)) if part in ("", d.language)]
 
 
+def _ecbplus(part: str, split: str) -> Iterable[Document]:
+    return ecbplus.load(_folder("ecbplus"), split) if part in ("", "en") else ()
+
+
 def _ud(part: str, split: str) -> Iterable[Document]:
     """One document a file. Without a train file, `train` is nine tenths of dev, `dev` the rest."""
     for folder in sorted(_folder("ud").glob("UD_*")):
@@ -127,7 +131,7 @@ def _ud(part: str, split: str) -> Iterable[Document]:
             data = encoding.content(file)
             with encoding.located(str(file)):
                 sentences = conllu.sentences(encoding.decode(data))
-                document = conllu.document(file.stem, sentences, spelt=False)
+                document = conllu.document(file.stem, sentences, treebank=True)
             count = len(document.sentences())
             cut = count * 9 // 10
             if borrowed:
@@ -149,6 +153,7 @@ _LOADERS: dict[str, Callable[[str, str], Iterable[Document]]] = {
     "hieve": _hieve,
     "msubevent": _msubevent,
     "meantime": _meantime,
+    "ecbplus": _ecbplus,
     "ud": _ud,
     "articles": _articles,
     "demo": partial(_asset, "demo"),

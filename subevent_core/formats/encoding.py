@@ -23,7 +23,7 @@ def located(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         joint = ", " if re.match(r"(line|row|document) \d", str(error)) else ": "
-        raise InputError(f"{place}{joint}{error}") from None
+        raise InputError(f"{place}{joint}{' '.join(str(error).splitlines())}") from None
     except OSError as error:
         raise InputError(f"{place}: {error.strerror}. Check the path and its rights.") from None
     except UnicodeError:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from subevent_core import limits
 from subevent_core.document import PROTOCOLS, Document, Mention, Relation, Word
 from subevent_core.errors import InputError
 from subevent_core.formats import labels, maven, trees
@@ -142,6 +143,10 @@ def _document(record: _Record, id: str) -> Document:
         trees.check_words(document)
     if record.mentions is None and not record.relations:
         return document
+    given = record.mentions or []
+    limits.check("the document", len(given), limits.MAX_MENTIONS, "mentions")
+    covered = sum(len(range(len(text))[m.start : m.end]) for m in given)
+    limits.check("the mentions", covered, 10 * limits.MAX_CHARACTERS, "characters")
     return document.annotated(
         [
             Mention(
@@ -151,7 +156,7 @@ def _document(record: _Record, id: str) -> Document:
                 text[m.start : m.end] if m.text is None else m.text,
                 _name(m.cluster),
             )
-            for number, m in enumerate(record.mentions or (), 1)
+            for number, m in enumerate(given, 1)
         ],
         [
             Relation(

@@ -32,7 +32,7 @@ class _Record(msgspec.Struct):
 
 def from_record(fields: dict[str, Any], id: str) -> Document:
     """A document with one sentence a line. Temporal and causal relations are left out."""
-    record = msgspec.convert(fields, _Record)
+    record = msgspec.convert(fields, _Record, strict=False)
     text = "".join(" ".join(tokens) + "\n" for tokens in record.tokens)
     words: list[Word] = []
     spans: list[list[tuple[int, int]]] = []

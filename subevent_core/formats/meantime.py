@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import groupby
 
 from subevent_core.document import Document, Mention, Word
+from subevent_core.errors import InputError
 
 _LANGUAGES = {"dutch": "nl", "english": "en", "spanish": "es", "italian": "it"}
 _EVENTS = ("OTH", "SPE", "GRA")
@@ -15,10 +16,13 @@ def parse(content: str) -> list[Document]:
     """The fully annotated start of each article."""
     rows = [line.split("\t") for line in content.splitlines() if line and line[0] != "#"]
     articles = defaultdict(list)
-    for row in rows:
-        if int(row[1]) < _ANNOTATED and row[3].strip():
-            articles[row[0]].append(row)
-    return [_article(name, rows) for name, rows in articles.items()]
+    try:
+        for row in rows:
+            if int(row[1]) < _ANNOTATED and row[3].strip():
+                articles[row[0]].append(row)
+        return [_article(name, rows) for name, rows in articles.items()]
+    except (ValueError, LookupError):
+        raise InputError("a row is damaged. Run `subevent data get meantime`.") from None
 
 
 def _article(name: str, rows: list[list[str]]) -> Document:

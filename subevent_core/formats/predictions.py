@@ -97,7 +97,7 @@ def _mention(row: tables.Row, end: str, gold: Document, known: dict[str, Mention
     id, listed = row.required(end), row[f"{end}_text"]
     offsets = [row[f"{end}_{part}"].removesuffix(".0") for part in ("start", "end")]
     if not any(offsets):
-        return known.get(id) or Mention(id, 0, 0, listed)
+        return known.get(id) or known.get(id.removesuffix(".0")) or Mention(id, 0, 0, listed)
     if not all(offset.isdecimal() and len(offset) < 10 for offset in offsets):
         raise InputError(f"{end}_start and {end}_end are not both whole numbers. Correct them.")
     first, last = map(int, offsets)

@@ -17,6 +17,7 @@ from subevent_core.formats.labels import letters
 
 #: How far down the header may stand, below titles and blank rows.
 HEADER_WITHIN = 30
+MAX_CELLS = 10_000_000
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 csv.field_size_limit(limits.MAX_FILE_BYTES)
 
@@ -89,7 +90,7 @@ def read_bytes(
             raise InputError(f"{len(found)} sheets hold such a table. Save one in a file alone.")
         if found:
             return list(_rows(name, max(found, key=lambda table: table.fit)))
-    wanted = f" with {' and '.join(required)}" if required else ""
+    wanted = f" with {', '.join(required)}" if required else ""
     raise NoHeaderError(f"{name}: there is no header row{wanted}. Name the columns so.")
 
 
@@ -156,12 +157,14 @@ def _sheets(data: bytes) -> list[_Grid]:
         encoding.check_size("unpacked", size)
         with warnings.catch_warnings(action="ignore"):
             sheets = openpyxl.load_workbook(io.BytesIO(data), True, data_only=True).worksheets
-            for sheet in sheets:
-                sheet.reset_dimensions()
-            return [
-                iter([["" if cell is None else str(cell) for cell in row] for row in sheet.values])
-                for sheet in sheets
-            ]
+            grids: list[list[list[str]]] = [[] for _ in sheets]
+            cells = 0
+            for sheet, grid in zip(sheets, grids, strict=True):
+                sheet.reset_dimensions()  # Some programs state them wrongly.
+                for row in sheet.values:
+                    limits.check("the workbook", cells := cells + len(row) + 1, MAX_CELLS, "cells")
+                    grid.append(["" if cell is None else str(cell) for cell in row])
+            return [iter(grid) for grid in grids]
     except InputError:
         raise
     except Exception:  # A damaged workbook fails in zipfile, zlib, the XML parser or openpyxl.

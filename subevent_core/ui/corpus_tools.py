@@ -15,14 +15,18 @@ from subevent_core.ui.messages import errors, plain
 
 def agreement() -> None:
     """Cohen's kappa between each two uploaded annotations."""
-    uploads = st.file_uploader(
+
+    def keep() -> None:  # An uploader forgets its files when it leaves the screen.
+        uploads = st.session_state["corpora.annotations"] or []
+        st.session_state["corpora.uploads"] = [(file.name, file.getvalue()) for file in uploads]
+
+    st.file_uploader(
         "Two or more annotations of the same texts, one file for each annotator: "
         "JSON Lines, tsvx, HiEve XML, or brat with its .txt",
         accept_multiple_files=True,
         key="corpora.annotations",
+        on_change=keep,
     )
-    if uploads:  # An uploader forgets its files when it leaves the screen.
-        st.session_state["corpora.uploads"] = [(file.name, file.getvalue()) for file in uploads]
     if files := st.session_state.get("corpora.uploads"):
         with errors():
             _agreements(_pairwise(files))

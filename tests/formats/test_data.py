@@ -10,6 +10,7 @@ from subevent_core import Document, InputError, Mention, Relation, formats
 from subevent_core.analysis.agreement import pairwise
 from subevent_core.analysis.corpus import statistics
 from subevent_core.document import LABELS, NOREL
+from subevent_core.figures.corpus import kappas
 from subevent_core.formats import catalogue, downloads, jsonl
 from subevent_core.formats.corpora import load
 
@@ -36,9 +37,16 @@ def test_kappa_equals_scikit_learns(seed):
     assert (found.event_kappa, found.relation_kappa) == pytest.approx((events, relations))
 
 
+def test_an_undefined_kappa_is_not_drawn_as_zero():
+    one = annotation(WORDS[:2], {})
+    assert [bars.text for bars in kappas(pairwise({"a": [one], "b": [one]})).data] == [
+        ("1.00",),
+        ("undefined",),
+    ]
+
+
 def test_agreement_needs_annotations_of_the_same_texts():
     one = annotation(WORDS[:2], {})
-    assert pairwise({"a": [one], "b": [one]})[0].relation_kappa is None
     for other, cause in (
         (Document("b", "x").annotated([]), "in common"),
         (Document("b", "x"), "no m"),

@@ -117,6 +117,8 @@ def test_a_code_page_is_named_not_guessed(name):
         ("a.tsvx", TSVX.replace("11", "x").encode(), "line 2"),
         ("a.xml", b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
         ("a.xml", b"<Document/>", "not HiEve's"),
+        ("a.jsonl", json.dumps(RECORD).replace('"2", "l', '"\\n", "l').encode(), "must join"),
+        ("a.conllu", b"1\ta\t_\t_\t_\t_\t_\t_\t_\t_\n\n" * 100_001, "100,001 words"),
         ("a.ann", ANN.encode(), "need their text"),
         ("a.csv", PAIRS.encode(), "subevent corefer"),
         ("a.txt", b"a" * (limits.MAX_CHARACTERS + 1), "over the limit"),
@@ -269,7 +271,7 @@ def test_any_table_is_read_without_knowing_its_columns():
 def test_csv_predictions_take_mentions_from_the_gold_and_drop_nothing():
     table = (
         "Document;Source;Target;Label;Probability\n"
-        "storm;2;1;SubSuper;0,9\nstorm;1;9;COREF;50%\nother;1;2;COREF;\n"
+        "storm;2.0;1;SubSuper;0,9\nstorm;1;9;COREF;50%\nother;1;2;COREF;\n"
     )
     storm, other = predictions.read_bytes(table.encode(), "a.csv", [jsonl.from_record(RECORD)])
     assert links(storm) == {("storm", "PARENT-CHILD", "flooded"), ("", "COREF", "storm")}
