@@ -45,8 +45,8 @@ def choose_text() -> Document:
             label_visibility="collapsed",
             width=170,
         )
-        with st.popover("Upload", icon=":material/upload_file:"):
-            uploader = f"predict.files.{state.get(_UPLOADS, 0)}"
+        uploader = f"predict.files.{state.get(_UPLOADS, 0)}"
+        with st.popover("Upload", icon=":material/upload_file:", key=f"{uploader}.menu"):
             st.file_uploader(
                 "Text, JSON Lines, a table with a `text` column, CoNLL-U, tsvx or both brat files. "
                 "A file's own mentions are used.",
@@ -112,7 +112,7 @@ def _overridden(document: Document) -> Document:
 
 def _uploaded(key: str) -> None:
     files = {file.name: file.getvalue() for file in st.session_state[key]}
-    # A new key empties the uploader, so that a bad file does not come again with the next.
+    # New keys close the menu and empty it, so that a bad file does not come again with the next.
     st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1
     try:
         documents = tuple(formats.read_uploads(files))

@@ -43,8 +43,8 @@ class Predict:
         self.page.get_by_test_id("stPopoverButton").click()
         file = {"name": name, "mimeType": "text/plain", "buffer": content}
         self.page.locator("input[type=file]").set_input_files(file)
+        expect(self.page.get_by_test_id("stPopoverBody")).to_have_count(0)
         self.settle()
-        self.page.keyboard.press("Escape")
 
     def download(self, label):
         with self.page.expect_download() as download:

@@ -64,10 +64,10 @@ if st.button("Download"):
 )
 def test_a_deep_link_to_a_cold_server_in_another_folder(command, start_server, page, visit):
     server = start_server(command=command)
-    visit("experiments", on=server)
+    visit("corpora", on=server)
     navigation = page.get_by_test_id("stSidebarNav")
-    expect(navigation.get_by_role("link", name="Dutch coreference")).to_be_visible()
-    assert urlsplit(page.url).path == "/experiments"
+    expect(navigation.get_by_text("Case studies", exact=True)).to_be_visible()
+    assert urlsplit(page.url).path == "/corpora"
     assert "Network URL" not in server.log.read_text()
     if sys.platform == "linux":
         tables = [Path("/proc/net", name) for name in ("tcp", "tcp6")]

@@ -1,6 +1,7 @@
 // Draws a pyvis network with vis-network, which display.py puts before this file.
 
-const SMALLEST_SCALE = 0.2;
+// A drawing that is placed by hand stays legible. What does not fit can be dragged into view.
+const SMALLEST_SCALE = 0.85;
 
 export default function ({ data, parentElement, setTriggerValue }) {
   let box = parentElement.querySelector(".lens-network");
@@ -70,7 +71,7 @@ function themed(box) {
   };
 }
 
-// Show all of it, never larger than life. A drawing that is placed by hand starts at the top left.
+// Fit it to the box, never larger than life. A drawing that is placed by hand starts at the top left.
 function fit(box) {
   const { network, clientWidth, clientHeight } = box;
   if (!network || !clientWidth) return;
