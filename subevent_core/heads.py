@@ -1,6 +1,8 @@
 """What every trained head shares: its file format, and its way in from word vectors."""
 
-from collections.abc import Iterable
+import re
+import shutil
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -10,6 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
+from subevent_core import processes
 from subevent_core.errors import ModelError
 from subevent_core.paths import replacing
 
@@ -39,13 +42,19 @@ class Head(nn.Module):
     config: Config
 
     def save(self, path: Path) -> None:
-        """Write the weights in half precision, and buffers as they are."""
+        """Write the weights in half precision, and buffers as they are.
+
+        An encoder that is a local folder is copied beside them, so that the model can be moved.
+        """
+        if processes.rank():
+            return
+        config = _renamed(self.config, lambda number, name: _bundled(name, path, number))
         weights = dict(self.named_parameters())
         tensors = {
             name: (tensor.half() if name in weights else tensor).cpu().contiguous()
             for name, tensor in self.state_dict().items()
         }
-        metadata = {"format": str(FORMAT), "config": msgspec.json.encode(self.config).decode()}
+        metadata = {"format": str(FORMAT), "config": msgspec.json.encode(config).decode()}
         with replacing(path) as temporary:
             temporary.write_bytes(save(tensors, metadata))
 
@@ -60,7 +69,8 @@ class Head(nn.Module):
                         f"{path}: model format {found}, but this release reads format {FORMAT}. "
                         "Upgrade Subevent Lens, or choose another model."
                     )
-                head = cls(msgspec.json.decode(metadata["config"], type=cls.config_type))
+                config = msgspec.json.decode(metadata["config"], type=cls.config_type)
+                head = cls(_renamed(config, lambda _, name: _located(name, path)))
                 head.load_state_dict(file.get_tensors())
         except (OSError, KeyError, RuntimeError, SafetensorError, msgspec.MsgspecError) as error:
             reason = str(error).partition("\n")[0]
@@ -68,6 +78,35 @@ class Head(nn.Module):
                 f"{path}: cannot be read ({reason}). Copy or train it again."
             ) from error
         return head.eval().requires_grad_(False)
+
+
+def _renamed(config: Config, rename: Callable[[int, str], str]) -> Config:
+    if not isinstance(config, HeadConfig):
+        return config
+    names = {rename(n, name): layers for n, (name, layers) in enumerate(config.encoders.items())}
+    return msgspec.structs.replace(config, encoders=names)
+
+
+def _bundled(encoder: str, head: Path, number: int) -> str:
+    """The name that a head's file gives its encoder: a hub name, or a folder beside the file."""
+    if not Path(encoder).is_dir():
+        return encoder
+    folder = head.with_name(f"{head.stem}-encoder-{number}")
+    if folder.resolve() != Path(encoder).resolve():
+        shutil.copytree(encoder, folder, dirs_exist_ok=True)
+    return f"./{folder.name}"
+
+
+def _located(encoder: str, head: Path) -> str:
+    folder = (head.parent / encoder).resolve()
+    if encoder.startswith("./") and folder.parent == head.parent.resolve() and folder.is_dir():
+        return str(folder)
+    if re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", encoder):
+        return encoder
+    raise ModelError(
+        f'{head}: its encoder "{encoder}" is neither a name on the hub nor a folder beside it. '
+        "Copy the whole model folder."
+    )
 
 
 class Standardiser(nn.Module):

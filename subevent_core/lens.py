@@ -26,6 +26,7 @@ from subevent_core.subevents.pairs import ALL_PAIRS_UP_TO, REACH, scored_pairs
 from subevent_core.subevents.scoring import PairScorer, PairScores
 from subevent_core.syntax import language as languages
 from subevent_core.syntax.parser import Parser
+from subevent_core.syntax.trankit import Trankit
 from subevent_core.syntax.words import with_words
 
 T = TypeVar("T")
@@ -50,13 +51,16 @@ class Lens:
     ) -> None:
         self.model = str(model)
         self.device = choose_device(device)
+        if parser not in models.PARSERS:
+            raise InputError(f'parser "{parser}" is unknown. Use {" or ".join(models.PARSERS)}.')
+        self._trankit = Trankit(self.device) if parser == "trankit" else None
         self.parser = Parser.load(models.head_file(model, "parser")).to(self.device)
         self.detector = TriggerDetector.load(models.head_file(model, "triggers")).to(self.device)
         self.head = RelationHead.load(models.head_file(model, "relations")).to(self.device)
-        self._layers = union(h.config.encoders for h in (self.parser, self.detector, self.head))
+        self.layers = union(h.config.encoders for h in (self.parser, self.detector, self.head))
         dtype = choose_dtype(self.device, precision)
         self.encoders = EncoderPool(device=self.device, dtype=dtype, progress=progress)
-        for name, layers in self._layers.items():
+        for name, layers in self.layers.items():
             self.encoders.get(name, max(layers))
         self._recent: dict[str, LRUCache[Hashable, Any]] = {}
         self._lock = threading.Lock()
@@ -75,6 +79,8 @@ class Lens:
     def parse(self, text: str | Document, *, language: str | None = None) -> Document:
         """The document with new trees over its words."""
         document = self._words(text, language)
+        if self._trankit:
+            return self._trankit.parse(document)
         return self.parser.parse(document, self._vectors(document, self.parser.config.encoders))
 
     def prepare(self, text: str | Document, *, language: str | None = None) -> Document:
@@ -100,11 +106,11 @@ class Lens:
     ) -> PairScores:
         """The probabilities of every scored pair, before decoding, and its label after."""
         document = self.prepare(text, language=language)
-        scorer = self._scorer(document, path_only)
-        point, pairs = self._point(scorer, protocol), scored_pairs(len(document.mentions))
+        scorer, point = self._scorer(document, protocol, path_only)
 
         def compute() -> PairScores:
-            scores, counts = scorer.score(pairs)
+            pairs = scored_pairs(len(document.mentions))
+            scores, counts = self._remember("raw", scorer, document, lambda: scorer.score(pairs))
             probabilities = point.probabilities(scores)
             labels = decode(pairs, probabilities, point)
             return PairScores(document, pairs, probabilities, labels, *counts)
@@ -145,8 +151,9 @@ class Lens:
         given = [document.mentions.index(document.mention(id)) for id in (source, target)]
         if source == target:
             raise InputError(f'{document.id}: "{source}" is named twice. Name two mentions.')
-        scorer, pair = self._scorer(document, path_only), (min(given), max(given))
-        found = align(scorer, pair, self._point(scorer, protocol), what_if or WhatIf())
+        scorer, point = self._scorer(document, protocol, path_only)
+        pair = min(given), max(given)
+        found = align(scorer, pair, point, what_if or WhatIf())
         if found.what_if == WhatIf():
             scores = self.scores(document, protocol=protocol, path_only=path_only)
             for label in scores.labels[np.all(scores.pairs == pair, axis=1)]:
@@ -193,24 +200,23 @@ class Lens:
     def _vectors(self, document: Document, layers: Layers) -> Tensor:
         key = tuple((word.text, word.sentence) for word in document.words)
         vectors = self._remember(
-            "vectors", key, document, lambda: self.encoders.encode(document.words, self._layers)
+            "vectors", key, document, lambda: self.encoders.encode(document.words, self.layers)
         )
         return select(vectors, layers)
 
-    def _scorer(self, document: Document, path_only: bool) -> PairScorer:
-        head = self.path_only_head if path_only else self.head
-        return self._remember(
-            "scorer",
-            (document, path_only),
-            document,
-            lambda: PairScorer(head, document, self._vectors(document, head.config.encoders)),
-        )
-
-    @staticmethod
-    def _point(scorer: PairScorer, protocol: str) -> OperatingPoint:
+    def _scorer(
+        self, document: Document, protocol: str, path_only: bool
+    ) -> tuple[PairScorer, OperatingPoint]:
         if protocol not in PROTOCOLS:
             raise InputError(f'protocol "{protocol}" is unknown. Use {", ".join(PROTOCOLS)}.')
-        return scorer.head.config.points[protocol]
+        head = self.path_only_head if path_only else self.head
+        point = head.config.points[protocol]
+
+        def build() -> PairScorer:
+            vectors = self._vectors(document, head.config.encoders)
+            return PairScorer(head, document, vectors, point.output)
+
+        return self._remember("scorer", (document, head, point.output), document, build), point
 
     def _remember(
         self, kind: str, key: Hashable, document: Document, compute: Callable[[], T]

@@ -40,7 +40,8 @@ def attachment(paired: Paired) -> tuple[float, float]:
         for right, word in zip(gold.words, predicted.words, strict=True):
             words += 1
             heads += right.head == word.head
-            labels += right.head == word.head and right.label.partition(":")[0] == word.label
+            same_label = right.label.partition(":")[0] == word.label.partition(":")[0]
+            labels += right.head == word.head and same_label
     return 100 * heads / words, 100 * labels / words
 
 

@@ -47,6 +47,11 @@ class EncoderPool:
             )
         return self._encoders[name]
 
+    def forget(self, names: Iterable[str]) -> None:
+        """Drop these encoders, whose files have changed."""
+        for name in names:
+            self._encoders.pop(name, None)
+
     @torch.no_grad()
     def encode(self, words: Sequence[Word], layers: Layers) -> Vectors:
         """The vectors of `words` at `layers`."""

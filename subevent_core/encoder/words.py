@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
 from math import ceil
+from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -53,6 +54,8 @@ class WordEncoder:
             if depth > config.num_hidden_layers:
                 raise ValueError(f"it has {config.num_hidden_layers} layers, not {depth}")
             config.num_hidden_layers = depth
+            if config.is_encoder_decoder:
+                config.decoder_layers = 0
             model = transformers.AutoModel.from_pretrained(
                 folder, config=config, dtype=dtype, use_safetensors=True, trust_remote_code=False
             )
@@ -63,10 +66,15 @@ class WordEncoder:
             reason = str(error).partition("\n")[0]
             raise ModelError(f"Could not load {name} from {folder}: {reason}") from error
         self.model = (model.get_encoder() if config.is_encoder_decoder else model).to(device).eval()
-        self.depth, self.device = depth, device
+        self.depth, self.device, self._whole = depth, device, model
         self._window = min(WINDOW, config.max_position_embeddings - 2)
         self._space = self.tokenizer.backend_tokenizer.token_to_id("\u2581")
         self._lock = threading.Lock()  # A fast tokenizer fails when threads share it.
+
+    def save(self, folder: Path) -> None:
+        """Write the weights and the tokenizer as a folder that loads by its path."""
+        self._whole.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
 
     def pieces(self, words: Sequence[Word]) -> list[list[int]]:
         """The piece ids of each word: at least one, and the same however the text was spaced."""

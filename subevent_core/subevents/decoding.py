@@ -16,14 +16,14 @@ class OperatingPoint(Config, frozen=True, kw_only=True):
     """How scores become probabilities and labels, for one way of scoring.
 
     Attributes:
-        output: Which output layer to read.
+        output: Whose classifiers to read.
         temperature: Divides the scores before `bias` is added. Both are fitted on dev.
         threshold: The probability that a subevent link needs, which is the bias against NOREL.
         coref_threshold: The probability that coreference needs.
         hierarchy: Decode a consistent hierarchy. If false, each pair is decided alone.
     """
 
-    output: int = 0
+    output: str = "main"
     temperature: float = 1.0
     bias: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
     threshold: float = 0.5
@@ -31,8 +31,8 @@ class OperatingPoint(Config, frozen=True, kw_only=True):
     hierarchy: bool = True
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Scores of shape (pairs, outputs, labels) to probabilities of shape (pairs, labels)."""
-        return np.asarray(softmax(scores[:, self.output] / self.temperature + self.bias, axis=1))
+        """Calibrate raw scores. Shape (pairs, labels)."""
+        return np.asarray(softmax(scores / self.temperature + self.bias, axis=1))
 
 
 def decode(pairs: np.ndarray, probabilities: np.ndarray, point: OperatingPoint) -> np.ndarray:

@@ -16,11 +16,15 @@ class GCN(nn.Module):
         self.roles = nn.Parameter(0.3 * torch.randn(BRIDGE + 1, hidden))
         self.layers = nn.ModuleList(nn.Linear(hidden, hidden) for _ in range(depth))
 
+    def in_roles(self, words: Tensor) -> Tensor:
+        """Each word in each role: from shape (words, hidden) to (words * roles, hidden)."""
+        return (words.float()[:, None] + self.roles).flatten(0, 1)
+
     def forward(self, words: Tensor, graphs: Graphs, *, weighted: bool) -> tuple[Tensor, Tensor]:
         """Run over each pair's graph.
 
         Args:
-            words: Shape (words, hidden).
+            words: What `in_roles` gave.
             weighted: Whether kept words count by their weight in the plan.
 
         Returns:
@@ -30,8 +34,7 @@ class GCN(nn.Module):
         starts = graphs.sizes.cumsum(0) - graphs.sizes
         parents = graphs.parents + starts[graphs.pair_of_node()]
         nodes = torch.arange(len(parents), device=parents.device)
-        in_role = (words.float()[:, None] + self.roles).flatten(0, 1)
-        states = in_role.index_select(0, graphs.words * len(self.roles) + graphs.roles)
+        states = words.index_select(0, graphs.words * len(self.roles) + graphs.roles)
         if weighted:
             states = states * graphs.weights[:, None]
         if len(self.layers):

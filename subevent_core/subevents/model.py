@@ -1,9 +1,10 @@
 """The relation head: word vectors and a pruned graph in, scores for the four labels out."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, cast
 
 import torch
-from msgspec import Meta
+from msgspec import Meta, field
 from torch import Tensor, nn
 
 from subevent_core.document import LABELS
@@ -14,10 +15,11 @@ from subevent_core.subevents.gcn import GCN
 from subevent_core.subevents.pruning import Graphs
 from subevent_core.subevents.settings import Pruning
 
-#: mSubEvent's labels are not closed and lack COREF, so it has an output layer of its own.
-OUTPUTS = ("main", "msubevent")
+#: mSubEvent's labels are not closed and lack COREF, so it has classifiers of its own.
+MAIN, MSUBEVENT = "main", "msubevent"
 _COST_WIDTH = 128
 Size = Annotated[int, Meta(ge=1, le=4096)]
+Share = Annotated[float, Meta(ge=0, lt=1)]
 
 
 class RelationConfig(HeadConfig, frozen=True, kw_only=True):
@@ -25,6 +27,7 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
 
     Attributes:
         cost_width: The cost compares this many leading channels: the first layer that is read.
+            Training fills it in.
         learned_cost: Compare a learned projection instead, trained through the plan.
         hidden: The width of the GCN.
         depth: Its layers. With 0, word vectors are pooled as they are.
@@ -32,21 +35,41 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
         members: Classifiers side by side on the one GCN, whose scores are averaged.
         pair_features: Add the mentions' own vectors, their product, positions and likeness to
             the paper's [event 1, event 2, max-pool].
+        outputs: Each has its own classifiers. Training fills it in.
         languages: Those that it was trained on.
         points: An operating point for each protocol, chosen on dev.
     """
 
     pruning: Pruning = Pruning()
-    cost_width: int = 768
+    cost_width: int = 0
     learned_cost: bool = False
     hidden: Size = 96
     depth: Annotated[int, Meta(ge=0, le=8)] = 2
     pair_hidden: Size = 192
     members: Annotated[int, Meta(ge=1, le=16)] = 1
     pair_features: bool = True
-    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.3
+    dropout: Share = 0.3
+    input_dropout: Share = 0.3
+    outputs: tuple[str, ...] = (MAIN,)
     languages: tuple[str, ...] = ()
-    points: dict[str, OperatingPoint] = {}
+    points: dict[str, OperatingPoint] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What all pairs of a document share.
+
+    Attributes:
+        words: The GCN's input for each word in each role.
+        mentions: Shape (members, mentions, pair_hidden).
+        units: The mentions' vectors at unit length. Shape (mentions, width).
+        output: Whose classifiers it is for.
+    """
+
+    words: Tensor
+    mentions: Tensor
+    units: Tensor
+    output: str
 
 
 class RelationHead(Head):
@@ -61,7 +84,7 @@ class RelationHead(Head):
         self.standardise = Standardiser(config.width)
         self.project = nn.Linear(config.width, config.hidden)
         self.gcn = GCN(hidden=config.hidden, depth=config.depth)
-        self.members = nn.ModuleList(_Classifier(config) for _ in range(config.members))
+        self.classifiers = nn.ModuleDict({name: _Classifiers(config) for name in config.outputs})
         if config.learned_cost:
             self.metric = nn.Linear(config.cost_width, _COST_WIDTH, bias=False)
 
@@ -75,70 +98,80 @@ class RelationHead(Head):
             compared = self.metric(compared)
         return nn.functional.normalize(compared, dim=-1)
 
-    def read(self, vectors: Tensor, events: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Project the words, and the mentions whose head words are `events`, once for all pairs.
-
-        Returns:
-            Words of shape (words, hidden); mentions for each member, of shape
-            (mentions, members, pair_hidden); and unit vectors of the mentions.
-        """
+    def read(self, vectors: Tensor, events: Tensor, output: str) -> Reading:
+        """Project the words, and the mentions whose head words are `events`, once for all pairs."""
         standard = self.standardise(vectors)
-        dropped = standard
-        if self.training:
-            dropped = standard * nn.functional.dropout(standard.new_ones(standard.size(1)), 0.2)
         own = standard[events]
-        mentions = torch.stack([member.mention(own) for member in self.members], dim=1)
-        return self.project(dropped), mentions, nn.functional.normalize(own, dim=-1)
+        if self.training:
+            kept = nn.functional.dropout(standard.new_ones(standard.size(1)), self.config.dropout)
+            standard = standard * kept
+        classifiers = cast(_Classifiers, self.classifiers[output])
+        return Reading(
+            words=self.gcn.in_roles(self.project(standard)),
+            mentions=classifiers.mention(own.expand(self.config.members, -1, -1)),
+            units=nn.functional.normalize(own, dim=-1),
+            output=output,
+        )
 
-    def forward(
-        self, read: tuple[Tensor, Tensor, Tensor], graphs: Graphs, pairs: Tensor, known: Tensor
-    ) -> Tensor:
-        """Score pairs.
+    def forward(self, reading: Reading, graphs: Graphs, pairs: Tensor, known: Tensor) -> Tensor:
+        """Score pairs. Shape (members, pairs, labels).
 
         Args:
-            read: What `read` gave.
             pairs: Mention indices. Shape (pairs, 2).
             known: The pairs' features. Shape (pairs, features).
-
-        Returns:
-            Shape (pairs, members, outputs, labels).
         """
-        words, mentions, units = read
-        events, pooled = self.gcn(words, graphs, weighted=self.config.learned_cost)
-        summary = torch.cat([events.flatten(1), pooled], dim=1)
+        events, pooled = self.gcn(reading.words, graphs, weighted=self.config.learned_cost)
         used, local = pairs.unique(return_inverse=True)
-        cosine = (units[used] @ units[used].T)[local[:, 0], local[:, 1], None]
-        first, second = (mentions.index_select(0, side).unbind(1) for side in pairs.T)
-        scores = [
-            member(summary, a, b, cosine, known)
-            for member, a, b in zip(self.members, first, second, strict=True)
-        ]
-        return torch.stack(scores, dim=1).float().unflatten(-1, (len(OUTPUTS), len(LABELS)))
+        units = reading.units[used]
+        scores: Tensor = self.classifiers[reading.output](
+            torch.cat([events.flatten(1), pooled], dim=1),
+            *(reading.mentions.index_select(1, side) for side in pairs.T),
+            cosine=(units @ units.T)[local[:, 0], local[:, 1], None],
+            known=known,
+        )
+        return scores.float()
 
 
-class _Classifier(nn.Module):
+class _Linears(nn.Module):
+    """One linear layer for each member, on inputs of shape (members, rows, inputs)."""
+
+    def __init__(self, members: int, inputs: int, outputs: int) -> None:
+        super().__init__()
+        bound = inputs**-0.5
+        self.weight = nn.Parameter(torch.empty(members, inputs, outputs).uniform_(-bound, bound))
+        self.bias = nn.Parameter(torch.zeros(members, 1, outputs))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.baddbmm(self.bias, inputs.expand(len(self.weight), -1, -1), self.weight)
+
+
+class _Classifiers(nn.Module):
+    """Two-layer networks over [event 1, event 2, max-pool] and the pair's own features."""
+
     def __init__(self, config: RelationConfig) -> None:
         super().__init__()
-        width = config.pair_hidden
+        members, width = config.members, config.pair_hidden
         self.pair_features = config.pair_features
         self.mention = nn.Sequential(
-            nn.Dropout(config.dropout), nn.Linear(config.width, width), nn.Dropout(config.dropout)
+            nn.Dropout(config.input_dropout),
+            _Linears(members, config.width, width),
+            nn.Dropout(config.dropout),
         )
-        self.graph = nn.Linear(3 * config.hidden, width)
-        self.pair = nn.Linear(4 * width, width)
-        self.cosine = nn.Parameter(torch.randn(width))
-        self.known = nn.Parameter(0.1 * torch.randn(features.VALUES, width))
+        self.graph = _Linears(members, 3 * config.hidden, width)
+        self.pair = _Linears(members, 4 * width, width)
+        self.cosine = nn.Parameter(torch.randn(members, 1, width))
+        self.known = _Linears(members, features.VALUES, width)
         self.out = nn.Sequential(
-            nn.GELU(), nn.Dropout(config.dropout), nn.Linear(width, len(OUTPUTS) * len(LABELS))
+            nn.GELU(), nn.Dropout(config.dropout), _Linears(members, width, len(LABELS))
         )
 
     def forward(
-        self, summary: Tensor, first: Tensor, second: Tensor, cosine: Tensor, known: Tensor
+        self, summary: Tensor, first: Tensor, second: Tensor, *, cosine: Tensor, known: Tensor
     ) -> Tensor:
         hidden = self.graph(summary)
         if self.pair_features:
-            both = torch.cat([first, second, first * second, (first - second).abs()], dim=1)
-            marks = summary.new_zeros(len(known), features.VALUES).scatter_(1, known, 1.0)
-            hidden = hidden + self.pair(both) + marks @ self.known + cosine * self.cosine
+            both = torch.cat([first, second, first * second, (first - second).abs()], dim=-1)
+            marks = summary.new_zeros(len(known), features.VALUES).scatter_(1, known, 2.0)
+            hidden = hidden + self.pair(both) + self.known(marks) + cosine * self.cosine
         scores: Tensor = self.out(hidden)
         return scores

@@ -15,7 +15,8 @@ from subevent_core.syntax.tree import DocumentTree
 #: Every pair is scored up to this many mentions. Beyond it, each mention and the next `REACH`.
 ALL_PAIRS_UP_TO = 150
 REACH = 50
-_BLOCK_CELLS = 2_000_000
+#: Pairs times words. Small blocks stay in a CPU's cache, and large ones keep a GPU busy.
+_BLOCK_CELLS = {"cpu": 300_000, "cuda": 20_000_000}
 
 
 def scored_pairs(mentions: int) -> np.ndarray:
@@ -61,7 +62,7 @@ class Layout:
         events = self.events[pairs]
         sentences = self.tree.sentences[events]
         span = self.tree.span(sentences.min() - context, sentences.max() + context)
-        if len(pairs) > 1 and len(pairs) * len(span) > _BLOCK_CELLS:
+        if len(pairs) > 1 and len(pairs) * len(span) > _BLOCK_CELLS[device.type]:
             for half in np.array_split(pairs, 2):
                 yield from self.blocks(half, context=context, device=device)
             return

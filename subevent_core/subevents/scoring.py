@@ -11,7 +11,7 @@ from torch import Tensor
 from subevent_core.document import LABELS, NOREL, Document, Relation
 from subevent_core.subevents import transport
 from subevent_core.subevents.features import PairFeatures
-from subevent_core.subevents.model import OUTPUTS, RelationHead
+from subevent_core.subevents.model import Reading, RelationHead
 from subevent_core.subevents.pairs import Block, Layout
 from subevent_core.subevents.pruning import KEPT, Graphs, choose, connect
 from subevent_core.subevents.settings import Pruning
@@ -64,14 +64,17 @@ def listed(
 class PairScorer:
     """A relation head on a parsed document with mentions. Shared work is done once."""
 
-    def __init__(self, head: RelationHead, document: Document, vectors: Tensor) -> None:
+    def __init__(
+        self, head: RelationHead, document: Document, vectors: Tensor, output: str
+    ) -> None:
         self.head, self.document, self.vectors = head, document, vectors
         self.layout = Layout(document)
         self.features = PairFeatures(document, self.layout)
+        self.output = output
 
     @cached_property
-    def _read(self) -> tuple[Tensor, Tensor, Tensor]:
-        return self.head.read(self.vectors, torch.from_numpy(self.layout.events))
+    def _reading(self) -> Reading:
+        return self.head.read(self.vectors, torch.from_numpy(self.layout.events), self.output)
 
     def blocks(self, pairs: np.ndarray, settings: Pruning) -> Iterator[tuple[Block, Tensor]]:
         """The pairs in blocks, each with its words' vectors as the cost compares them."""
@@ -90,15 +93,27 @@ class PairScorer:
             yield block, connect(block, kept, weights)
 
     def classify(self, pairs: np.ndarray, graphs: Graphs) -> np.ndarray:
-        """Raw scores of pairs with these graphs. Shape (pairs, outputs, labels)."""
+        """Raw scores of pairs with these graphs. Shape (pairs, labels)."""
         device = self.vectors.device
         indices, known = torch.from_numpy(pairs).to(device), self.features(pairs).to(device)
-        scores: Tensor = self.head(self._read, graphs, indices, known)
-        return scores.mean(1).cpu().numpy()
+        scores: Tensor = self.head(self._reading, graphs, indices, known)
+        return scores.mean(0).cpu().numpy()
 
     def score(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Raw scores, and each pair's path length, candidates and kept words. Shape (3, pairs)."""
-        scores = np.empty((len(pairs), len(OUTPUTS), len(LABELS)))
+        """Raw scores, and each pair's path length, candidates and kept words. Shape (3, pairs).
+
+        Running out of GPU memory halves the pairs and goes on.
+        """
+        try:
+            return self._score(pairs)
+        except torch.OutOfMemoryError:
+            if len(pairs) < 2:
+                raise
+        first, second = (self.score(half) for half in np.array_split(pairs, 2))
+        return np.concatenate([first[0], second[0]]), np.hstack([first[1], second[1]])
+
+    def _score(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = np.empty((len(pairs), len(LABELS)))
         counts = np.empty((3, len(pairs)), dtype=int)
         end = 0
         for block, graphs in self.graphs(pairs):

@@ -61,20 +61,22 @@ def solve(block: Block, vectors: Tensor, settings: Pruning) -> Iterator[Transpor
         vectors: Of the block's words, as the cost compares them. Shape (words, width).
     """
     is_row, is_column = candidates(block, settings), anchors(block, settings)
-    used = is_column.any(0)
-    distances = torch.cdist(vectors[used], vectors, compute_mode="use_mm_for_euclid_dist")
+    used_rows, used_columns = is_row.any(0), is_column.any(0)
+    distances = torch.cdist(
+        vectors[used_columns], vectors[used_rows], compute_mode="use_mm_for_euclid_dist"
+    )
     if not settings.semantics:
         distances = torch.ones_like(distances)
     if settings.equations == "paper" or settings.regularisation < 0.03:
         distances = distances.double()  # These kernels and masses underflow in single precision.
-    slot = (used.cumsum(0) - 1).clamp_min(0)
+    row_slot, column_slot = ((u.cumsum(0) - 1).clamp_min(0) for u in (used_rows, used_columns))
     solvable = is_row.any(1).nonzero()[:, 0]
     sizes = (is_column.sum(1)[solvable] + 1) * is_row.sum(1).max()
     for group in by_length(sizes.tolist(), _BATCH_CELLS):
         pairs = solvable[group]
         rows, real_rows = _listed(is_row[pairs])
         columns, real_columns = _listed(is_column[pairs])
-        cost = distances.take(slot[columns][:, :, None] * len(vectors) + rows[:, None])
+        cost = distances[column_slot[columns]].take_along_dim(row_slot[rows][:, None], dim=2)
         steps = block.steps[:, pairs].to(cost.dtype) * settings.syntax
         if settings.equations == "paper":
             syntax = steps.amax(0)

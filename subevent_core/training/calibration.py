@@ -31,24 +31,27 @@ def gold_labels(
 
 @dataclass(frozen=True)
 class Scored:
-    """A gold document with raw scores, of shape (pairs, outputs, labels), for some of its pairs."""
+    """A gold document with raw scores, of shape (pairs, labels), for some of its pairs."""
 
     document: Document
     pairs: np.ndarray
     scores: np.ndarray
 
 
-def choose_point(dev: Sequence[Scored], protocol: str, output: int) -> OperatingPoint:
-    """The point with the best F1 under `protocol`.
+def choose_point(dev: Sequence[Scored], protocol: str, output: str) -> OperatingPoint:
+    """The point with the best F1 under `protocol`, the links of each corpus counting alike.
 
     For `all-pairs` it always decodes a hierarchy, and keeps precision no lower than recall.
     """
     labels, weights = _gold(dev, protocol)
-    scores = np.concatenate([scored.scores[:, output] for scored in dev])
+    corpus = np.repeat([str(s.document.protocol) for s in dev], [len(s.pairs) for s in dev])
+    for own in corpus == np.unique(corpus)[:, None]:
+        weights[own] /= max(weights[own] @ (labels[own] < SAME), 1)
+    pairs, scores = _joined(dev)
     point = _calibrated(scores, labels, weights, output)
 
     def merit(point: OperatingPoint) -> tuple[bool, float]:
-        score = _score(dev, point, labels, weights)
+        score = _score(decode(pairs, point.probabilities(scores), point), labels, weights)
         return protocol != "all-pairs" or score.precision >= score.recall > 0, score.f1
 
     # mSubEvent's links are not closed, and its protocol scores too few pairs to decode from.
@@ -60,7 +63,15 @@ def choose_point(dev: Sequence[Scored], protocol: str, output: int) -> Operating
 
 def score_at(dev: Sequence[Scored], point: OperatingPoint, protocol: str) -> Score:
     """The micro score over the subevent labels, decoded at `point`."""
-    return _score(dev, point, *_gold(dev, protocol))
+    pairs, scores = _joined(dev)
+    return _score(decode(pairs, point.probabilities(scores), point), *_gold(dev, protocol))
+
+
+def _joined(dev: Sequence[Scored]) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs and scores of all documents, as if they were one with no pairs across them."""
+    offsets = np.cumsum([0, *(len(scored.document.mentions) for scored in dev[:-1])])
+    pairs = [scored.pairs + offset for scored, offset in zip(dev, offsets, strict=True)]
+    return np.concatenate(pairs), np.concatenate([scored.scores for scored in dev])
 
 
 def _gold(dev: Sequence[Scored], protocol: str) -> tuple[np.ndarray, np.ndarray]:
@@ -68,16 +79,13 @@ def _gold(dev: Sequence[Scored], protocol: str) -> tuple[np.ndarray, np.ndarray]
     return np.concatenate(labels), np.concatenate(weights)
 
 
-def _score(
-    dev: Sequence[Scored], point: OperatingPoint, labels: np.ndarray, weights: np.ndarray
-) -> Score:
-    found = np.concatenate([decode(s.pairs, point.probabilities(s.scores), point) for s in dev])
+def _score(found: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Score:
     predicted, gold = found < SAME, labels < SAME
     return Score(weights @ (predicted & (found == labels)), weights @ predicted, weights @ gold)
 
 
 def _calibrated(
-    scores: np.ndarray, labels: np.ndarray, weights: np.ndarray, output: int
+    scores: np.ndarray, labels: np.ndarray, weights: np.ndarray, output: str
 ) -> OperatingPoint:
     """One temperature and a bias for each label, by maximum likelihood. Directions share a bias."""
 

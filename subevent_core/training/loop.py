@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
-from typing import Annotated, Generic, Protocol, TypeVar
+from typing import Annotated, Generic, Protocol, TypeVar, cast
 
 import torch
 from msgspec import Meta
@@ -165,7 +165,7 @@ class _Run(Generic[Model, Batch]):
         for number, batch in batches[processes.rank() :: processes.count()]:
             # Seeded for each batch, so that neither a restart nor more processes change dropout.
             torch.manual_seed(Random(f"{self.seed} {int(self.epoch)} {number}").getrandbits(62))
-            torch.autograd.backward(self._loss(batch) / len(batches))
+            self._add_gradient(batch, 1 / len(batches))
         processes.add_up(self.gradients)
         nn.utils.clip_grad_norm_(self.weights, 2.0, foreach=True)
         for group in self.optimiser.param_groups:
@@ -195,6 +195,21 @@ class _Run(Generic[Model, Batch]):
         self.epoch += 1
         self.step.zero_()
         return float(score)
+
+    def _add_gradient(self, batch: Batch, share: float) -> None:
+        """Running out of GPU memory halves a batch that is a list, and goes on."""
+        try:
+            found = torch.autograd.grad(self._loss(batch) * share, self.weights, allow_unused=True)
+        except torch.OutOfMemoryError:
+            if not isinstance(batch, list) or len(batch) < 2:
+                raise
+        else:
+            for total, gradient in zip(self.gradients, found, strict=True):
+                if gradient is not None:
+                    total.add_(gradient)
+            return
+        for half in (batch[::2], batch[1::2]):
+            self._add_gradient(cast(Batch, half), share * len(half) / len(batch))
 
     def _loss(self, batch: Batch) -> Tensor:
         taught: Sequence[Output] = []

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,7 +30,7 @@ class Recipe(Config, frozen=True, kw_only=True):
     """The settings that every task has.
 
     Attributes:
-        output: The model's folder. By default it is named after the recipe, among the user's models.
+        output: The model's folder. By default the recipe's name, among the user's models.
     """
 
     task: str
@@ -43,8 +44,7 @@ class Recipe(Config, frozen=True, kw_only=True):
 
     def pool(self) -> EncoderPool:
         """Frozen encoders on the recipe's device."""
-        device = choose_device(self.device)
-        return EncoderPool(device=device, dtype=choose_dtype(device, self.precision))
+        return _pool(self.device, self.precision)
 
     def fit(self, model: Model, task: Task[Model, Batch]) -> float:
         """Run the training loop. A killed run resumes if it is started with the same settings."""
@@ -54,7 +54,13 @@ class Recipe(Config, frozen=True, kw_only=True):
         return fit(model, task, self.schedule, seed=self.seed, dtype=dtype, checkpoint=checkpoint)
 
 
-R = TypeVar("R", bound=Recipe)
+R = TypeVar("R", bound=Config)
+
+
+@cache
+def _pool(name: str, precision: str) -> EncoderPool:
+    device = choose_device(name)
+    return EncoderPool(device=device, dtype=choose_dtype(device, precision))
 
 
 def documents(sources: Sources) -> list[Document]:

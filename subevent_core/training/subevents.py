@@ -2,250 +2,173 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from random import Random
 from statistics import fmean
-from typing import Annotated
+from typing import Annotated, Literal
 
-import msgspec
 import numpy as np
 import torch
+from msgspec import Meta, field
+from msgspec.structs import replace
 from sklearn.metrics import average_precision_score
-from torch import Tensor
-from tqdm import tqdm
 
-from subevent_core import models
-from subevent_core.document import Document
-from subevent_core.encoder.pool import EncoderPool, Layers
+from subevent_core.document import SUBEVENT_LABELS, Document
 from subevent_core.errors import InputError
 from subevent_core.subevents.decoding import NONE, SAME, OperatingPoint
-from subevent_core.subevents.model import OUTPUTS, RelationConfig, RelationHead
-from subevent_core.subevents.pairs import scored_pairs
-from subevent_core.subevents.pruning import Graphs
-from subevent_core.subevents.scoring import PairScorer
-from subevent_core.syntax.parser import Parser
-from subevent_core.training.cache import cached_vectors
-from subevent_core.training.calibration import Scored, choose_point, gold_labels
-from subevent_core.training.loop import Output
+from subevent_core.subevents.model import RelationConfig, RelationHead
+from subevent_core.training import examples as data
+from subevent_core.training.calibration import choose_point
+from subevent_core.training.examples import Encoded, Sample
+from subevent_core.training.loop import Count, Output
 from subevent_core.training.recipe import Recipe, Sources, documents
+from subevent_core.training.tuning import Tuned, TunedTask
 
-#: Parsed gold documents with their word vectors.
-Corpus = list[tuple[Document, Tensor]]
+#: What a recipe with an empty `model.encoders` reads, by the language of its training documents.
+ENGLISH_ENCODERS = {"FacebookAI/roberta-base": (8, 11), "facebook/bart-large-mnli": (9, 12)}
+MULTILINGUAL_ENCODERS = {"FacebookAI/xlm-roberta-base": (8, 10)}
 
 
 class RelationRecipe(Recipe, frozen=True, kw_only=True):
     """Settings for the relation head.
 
     Attributes:
-        name: The head's file in the model folder: `relations`, or `path_only` for the comparison.
-        base: The model whose parser gives the trees.
+        name: The head's file in the model folder. `path_only` is the head to compare with.
+        base: The model whose built-in parser gives the trees.
+        tuning: Whether the encoder stays `frozen`, gains low-rank `adapters`, or learns in `full`.
+        rank: Of the adapters.
+        batch_words: A batch takes documents until it has this many words.
+        batch_pairs: If given, a batch is instead at most this many pairs of one document.
         norel_share: The share of unrelated pairs that an epoch samples. mSubEvent lists a
             sample of its own, which is used whole.
         repeat: How often an epoch shows a document, by its corpus's protocol. Others: once.
     """
 
     model: RelationConfig
-    name: str = "relations"
+    name: Literal["relations", "path_only"] = "relations"
     base: str = "fast"
-    batch_words: int = 700
-    norel_share: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.3
-    repeat: dict[str, float] = {}
+    parser: Literal["builtin", "trankit"] = "builtin"
+    tuning: Literal["frozen", "adapters", "full"] = "frozen"
+    rank: Count = 8
+    batch_words: Count = 700
+    batch_pairs: Count | None = None
+    norel_share: Annotated[float, Meta(gt=0, le=1)] = 0.3
+    repeat: dict[Literal["hieve", "msubevent"], float] = field(default_factory=dict)
 
-
-class Example:
-    """A gold document's pairs. Under a fixed cost, their graphs are computed once."""
-
-    def __init__(self, scorer: PairScorer, *, listed_only: bool) -> None:
-        self.scorer, document = scorer, scorer.document
-        self.protocol = document.protocol
-        self.output = OUTPUTS.index("msubevent" if self.protocol == "msubevent" else "main")
-        pairs = scored_pairs(len(document.mentions))
-        labels, weights = gold_labels(document, pairs, self.protocol if listed_only else None)
-        self.pairs, self.labels, self.weights = (a[weights > 0] for a in (pairs, labels, weights))
-
-    def graphs(self, chosen: np.ndarray) -> Graphs:
-        """The graphs of the pairs that `chosen` marks."""
-        if self.scorer.head.config.learned_cost:
-            return self._prune(self.pairs[chosen])
-        return self._fixed.take(torch.from_numpy(chosen).to(self.scorer.vectors.device))
-
-    @cached_property
-    def _fixed(self) -> Graphs:
-        return self._prune(self.pairs)
-
-    def _prune(self, pairs: np.ndarray) -> Graphs:
-        with torch.autocast(self.scorer.vectors.device.type, enabled=False):
-            return Graphs.join([graphs for _, graphs in self.scorer.graphs(pairs)])
-
-
-@dataclass(frozen=True)
-class Sample:
-    """An example with the pairs that are used of it."""
-
-    example: Example
-    chosen: np.ndarray
+    def parsed(self, sources: Sources) -> list[Document]:
+        """The documents of `sources`, with trees from the recipe's parser."""
+        return data.parsed(documents(sources), parser=self.parser, base=self.base, pool=self.pool())
 
 
 class RelationTask:
-    """Batches of whole documents. The dev score is average precision, as a mean over corpora."""
+    """The dev score is the average precision of subevent links, as a mean over corpora."""
 
-    def __init__(self, recipe: RelationRecipe, head: RelationHead, train: Corpus, dev: Corpus):
+    def __init__(
+        self,
+        recipe: RelationRecipe,
+        head: RelationHead,
+        train: Sequence[Encoded],
+        dev: Sequence[Encoded],
+    ) -> None:
         self.recipe = recipe
-        self.train, self.dev = examples(head, train), examples(head, dev)
-        for name, found in (("train", self.train), ("dev", self.dev)):
-            if not any((example.labels < SAME).any() for example in found):
-                raise InputError(f"{name}: has no subevent links. Use files with gold relations.")
+        self.train, self.dev = (data.examples(head, c, listed_only=True) for c in (train, dev))
 
     def batches(self, random: Random) -> list[list[Sample]]:
         generator = np.random.default_rng(random.getrandbits(32))
+        repeats: dict[str | None, float] = {**self.recipe.repeat}  # type: ignore[dict-item]
         samples = []
         for example in self.train:
-            share = 1 if example.protocol == "msubevent" else self.recipe.norel_share
-            for _ in range(
-                int(self.recipe.repeat.get(example.protocol or "", 1) + random.random())
-            ):
-                chosen = (example.labels != NONE) | (generator.random(len(example.pairs)) < share)
-                if chosen.any():
-                    samples.append(Sample(example, chosen))
-        random.shuffle(samples)
-        return self._grouped(samples)
+            protocol, size = example.document.protocol, len(example.pairs)
+            share = 1 if protocol == "msubevent" else self.recipe.norel_share
+            for _ in range(int(repeats.get(protocol, 1) + random.random())):
+                chosen = (example.labels != NONE) | (generator.random(size) < share)
+                part = generator.permutation(chosen.sum()) // (self.recipe.batch_pairs or size)
+                parts = np.full(size, -1)
+                parts[chosen] = part
+                samples += [Sample(example, parts == number) for number in np.unique(part)]
+        words = 1 if self.recipe.batch_pairs else self.recipe.batch_words
+        batches = data.grouped(random.sample(samples, len(samples)), words)
+        return random.sample(batches, len(batches))
 
     def forward(self, model: RelationHead, batch: list[Sample]) -> list[Output]:
-        """Every member learns alone. Each output layer has its own mean loss."""
-        scores = _scores(model, batch)
-        labels = np.concatenate([s.example.labels[s.chosen] for s in batch])
-        outputs = np.concatenate([np.full(s.chosen.sum(), s.example.output) for s in batch])
-        found = []
-        for output in np.unique(outputs):
-            own = outputs == output
-            gold = torch.from_numpy(labels[own].repeat(scores.size(1))).to(scores.device)
-            found.append((scores[torch.from_numpy(own), :, output].flatten(0, 1), gold))
-        return found
+        """Every member learns alone."""
+        scores = data.batch_scores(model, batch)
+        labels = torch.from_numpy(np.concatenate([s.example.labels[s.chosen] for s in batch]))
+        return [(scores.flatten(0, 1), labels.repeat(len(scores)).to(scores.device))]
 
     def score(self, model: RelationHead) -> float:
-        return fmean(self.precisions(model).values())
-
-    def precisions(self, model: RelationHead) -> dict[str | None, float]:
-        """The average precision of subevent links in each dev corpus."""
-        groups = defaultdict(list)
-        for example, scored in zip(self.dev, self.scored(model, self.dev), strict=True):
-            links = OperatingPoint(output=example.output).probabilities(scored.scores)[:, :SAME]
-            right = example.labels[:, None] == np.arange(SAME)
-            groups[example.protocol].append((right.ravel(), links.ravel()))
-        joined = {key: list(map(np.concatenate, zip(*group))) for key, group in groups.items()}
-        return {k: 100 * average_precision_score(*v) for k, v in joined.items() if v[0].any()}
-
-    @torch.no_grad()
-    def scored(self, model: RelationHead, found: Sequence[Example]) -> list[Scored]:
-        """Raw scores for all pairs of the examples."""
-        batches = self._grouped([Sample(e, np.ones(len(e.pairs), dtype=bool)) for e in found])
-        scores = torch.cat([_scores(model, batch).mean(1).cpu() for batch in batches])
-        parts = scores.split([len(example.pairs) for example in found])
-        return [
-            Scored(example.scorer.document, example.pairs, part.double().numpy())
-            for example, part in zip(found, parts, strict=True)
-        ]
-
-    def points(self, model: RelationHead, dev: Corpus) -> dict[str, OperatingPoint]:
-        """Each protocol's point, from the dev documents of its corpus or else those at hand."""
-        scored = self.scored(model, self.dev)
-        own = {
-            name: [s for s in scored if s.document.protocol == name]
-            for name in ("hieve", "msubevent")
-        }
-        general, output = [s for s in scored if s.document.protocol != "msubevent"], 0
-        if not general:
-            general, output = self.scored(model, examples(model, dev, listed_only=False)), 1
-        points = {
-            "all-pairs": choose_point(general, "all-pairs", output),
-            "hieve": choose_point(own["hieve"] or general, "hieve", output),
-        }
-        learned = own["msubevent"] and any(example.output for example in self.train)
-        points["msubevent"] = (
-            choose_point(own["msubevent"], "msubevent", 1) if learned else points["hieve"]
+        right, links = defaultdict(list), defaultdict(list)
+        for example, scored in zip(self.dev, data.scored(model, self.dev), strict=True):
+            corpus = example.document.protocol
+            right[corpus] += (example.labels[:, None] == np.arange(SAME)).ravel().tolist()
+            links[corpus] += (
+                OperatingPoint().probabilities(scored.scores)[:, :SAME].ravel().tolist()
+            )
+        return 100 * fmean(
+            average_precision_score(right[c], links[c]) for c in right if any(right[c])
         )
-        return points
-
-    def _grouped(self, samples: Sequence[Sample]) -> list[list[Sample]]:
-        batches: list[list[Sample]] = []
-        words = self.recipe.batch_words
-        for sample in samples:
-            if words >= self.recipe.batch_words:
-                batches.append([])
-                words = 0
-            batches[-1].append(sample)
-            words += len(sample.example.scorer.vectors)
-        return batches
 
 
-def examples(head: RelationHead, corpus: Corpus, *, listed_only: bool = True) -> list[Example]:
-    """The documents that have pairs to score."""
-    device = head.standardise.mean.device
-    found = (
-        Example(PairScorer(head, document, vectors.to(device)), listed_only=listed_only)
-        for document, vectors in corpus
-        if len(document.mentions) > 1
+def operating_points(head: RelationHead, dev: Sequence[Encoded]) -> dict[str, OperatingPoint]:
+    """Each protocol's point, from its corpus's dev documents. Without any, it is the default."""
+    scored = data.scored(head, data.examples(head, dev, listed_only=True))
+    hieve, msubevent = (
+        [s for s in scored if s.document.protocol == name] for name in ("hieve", "msubevent")
     )
-    return [example for example in found if len(example.pairs)]
+    general = [s for s in scored if s.document.protocol != "msubevent"]
+    general = general or data.scored(head, data.examples(head, dev, listed_only=False))
+    first, last = head.config.outputs[0], head.config.outputs[-1]
+    default = choose_point(general, "all-pairs", first)
+    return {
+        "all-pairs": default,
+        "hieve": choose_point(hieve, "hieve", first) if hieve else default,
+        "msubevent": choose_point(msubevent, "msubevent", last) if msubevent else default,
+    }
 
 
-def _scores(model: RelationHead, batch: Sequence[Sample]) -> Tensor:
-    """Score several documents as if they were one. Shape (pairs, members, outputs, labels)."""
-    vectors, events, graphs, pairs, known = [], [], [], [], []
-    words = mentions = 0
-    for sample in batch:
-        scorer, own = sample.example.scorer, sample.example.pairs[sample.chosen]
-        pruned = sample.example.graphs(sample.chosen)
-        vectors.append(scorer.vectors)
-        events.append(torch.from_numpy(scorer.layout.events + words))
-        graphs.append(replace(pruned, words=pruned.words + words))
-        pairs.append(torch.from_numpy(own + mentions))
-        known.append(scorer.features(own))
-        words, mentions = words + len(scorer.vectors), mentions + len(scorer.layout.events)
-    device = vectors[0].device
-    read = model.read(torch.cat(vectors), torch.cat(events))
-    scores: Tensor = model(
-        read, Graphs.join(graphs), torch.cat(pairs).to(device), torch.cat(known).to(device)
-    )
-    return scores
-
-
-def prepare(sources: Sources, layers: Layers, *, base: str, pool: EncoderPool) -> Corpus:
-    """Read, parse and encode gold documents."""
-    found = documents(sources)
-    parser = Parser.load(models.head_file(base, "parser")).to(pool.device)
-    for index, document in enumerate(tqdm(found, desc="Parsing", leave=False, disable=None)):
-        if not document.parsed:
-            [vectors] = cached_vectors([document], parser.config.encoders, pool)
-            found[index] = parser.parse(document, vectors.to(pool.device))
-    return list(zip(found, cached_vectors(found, layers, pool), strict=True))
-
-
-def fit_head(recipe: RelationRecipe, train: Corpus, dev: Corpus) -> tuple[RelationHead, float]:
+def fit_head(
+    recipe: RelationRecipe, train: Sequence[Encoded], dev: Sequence[Encoded]
+) -> tuple[RelationHead, float]:
     """A trained head with its operating points, and its score on dev."""
-    if not train:
-        raise InputError("train: has no documents. Name files with gold relations.")
     pool = recipe.pool()
     torch.manual_seed(recipe.seed)
-    languages = tuple(sorted({document.language or "" for document, _ in train}))
-    config = msgspec.structs.replace(recipe.model, width=train[0][1].size(1), languages=languages)
-    head = RelationHead(config)
-    head.standardise.fit(vectors for _, vectors in train)
+    width, layers = train[0].vectors.size(1), recipe.model.encoders
+    first = next(iter(layers))
+    [compared] = data.encoded([train[0].document], {first: layers[first][:1]}, pool)
+    head = RelationHead(
+        replace(
+            recipe.model,
+            width=width,
+            cost_width=compared.vectors.size(1),
+            languages=tuple(sorted({source.document.language or "" for source in train})),
+            outputs=tuple(sorted({data.output_of(source.document) for source in train})),
+        )
+    )
+    head.standardise.fit(source.vectors for source in train)
     task = RelationTask(recipe, head.to(pool.device), train, dev)
-    score = recipe.fit(head, task)
-    head.config = msgspec.structs.replace(config, points=task.points(head, dev))
+    if recipe.tuning == "frozen":
+        score = recipe.fit(head, task)
+    else:
+        tuned = Tuned(head, rank=recipe.rank if recipe.tuning == "adapters" else None)
+        score = recipe.fit(tuned, TunedTask(task))
+        head.config = replace(head.config, encoders=tuned.save(Path(recipe.output) / recipe.name))
+        pool.forget(head.config.encoders)
+        dev = data.encoded([source.document for source in dev], head.config.encoders, pool)
+    head.config = replace(head.config, points=operating_points(head, dev))
     return head, score
 
 
 def train_subevents(recipe: RelationRecipe) -> float:
     """Train and save a relation head, and return its average precision on dev."""
-    pool = recipe.pool()
-    train, dev = (
-        prepare(sources, recipe.model.encoders, base=recipe.base, pool=pool)
-        for sources in (recipe.train, recipe.dev)
-    )
+    for name, sources in (("train", recipe.train), ("dev", recipe.dev)):
+        if not any(r.label in SUBEVENT_LABELS for d in documents(sources) for r in d.relations):
+            raise InputError(f"{name}: has no subevent links. Name files with gold relations.")
+    parsed = [recipe.parsed(sources) for sources in (recipe.train, recipe.dev)]
+    if not recipe.model.encoders:
+        english = fmean(document.language == "en" for document in parsed[0]) > 0.9
+        layers = ENGLISH_ENCODERS if english else MULTILINGUAL_ENCODERS
+        recipe = replace(recipe, model=replace(recipe.model, encoders=layers))
+    train, dev = (data.encoded(found, recipe.model.encoders, recipe.pool()) for found in parsed)
     head, score = fit_head(recipe, train, dev)
     head.save(Path(recipe.output) / f"{recipe.name}.safetensors")
     return score

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from subevent_core.errors import InputError
 from subevent_core.training import recipe as recipes
@@ -27,13 +28,19 @@ class Trained:
     score: float
 
 
-def train(name: str, overrides: Sequence[str] = ()) -> Trained:
-    """Check the recipe `name` with its `key=value` overrides, then train and save its model."""
+def checked(name: str, overrides: Sequence[str] = ()) -> Any:
+    """The recipe `name` with its `key=value` overrides, as the class that its task asks for."""
     settings = recipes.read(name, overrides)
     if not isinstance(task := settings.get("task"), str) or task not in TASKS:
         raise InputError(f'{name}: task "{task}" is unknown. Use {", ".join(TASKS)}.')
-    module, kind, function, measure = TASKS[task]
-    recipe = recipes.check(settings, resolve_name(f"{__package__}.{module}:{kind}"))
+    module, kind, _, _ = TASKS[task]
+    return recipes.check(settings, resolve_name(f"{__package__}.{module}:{kind}"))
+
+
+def train(name: str, overrides: Sequence[str] = ()) -> Trained:
+    """Check a recipe, then train and save its model."""
+    recipe = checked(name, overrides)
+    module, _, function, measure = TASKS[recipe.task]
     output = Path(recipe.output)
     try:
         output.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,73 @@
+"""OT-GCN as a careful researcher would write it: NetworkX, POT and a dense GCN, pair by pair.
+
+The benchmark times it, and the tests hold the batched code to it.
+"""
+
+import networkx as nx
+import numpy as np
+import ot
+import torch
+
+from subevent_core.mentions.detector import is_wordlike
+from subevent_core.subevents import pruning
+from subevent_core.subevents.scoring import PairScorer
+from subevent_core.subevents.transport import MAX_STEPS, NIL_COST
+
+
+class Reference:
+    """Scores single pairs with a scorer's weights, under the default equations."""
+
+    def __init__(self, scorer: PairScorer) -> None:
+        self.scorer, self.head = scorer, scorer.head
+        self.settings = scorer.head.config.pruning
+        heads = scorer.layout.tree.heads.tolist()
+        self.tree: nx.Graph[int] = nx.empty_graph(len(heads))
+        self.tree.add_edges_from((word, head) for word, head in enumerate(heads) if head >= 0)
+        self.compared = self.head.cost_vectors(scorer.vectors, self.settings).double().cpu().numpy()
+
+    def graph(self, first: int, second: int) -> dict[int, tuple[int, float]]:
+        """The role and weight of each word in the pruned graph of two event words."""
+        words, settings = self.scorer.document.words, self.settings
+        path = nx.shortest_path(self.tree, first, second)
+        found = dict.fromkeys(path, (pruning.PATH, 1.0))
+        found |= {second: (pruning.SECOND_EVENT, 1.0), first: (pruning.FIRST_EVENT, 1.0)}
+        sentences = self.scorer.layout.tree.sentences
+        near = abs(sentences - sentences[[first, second], None]).min(0) <= settings.context
+        rows = [w for w in np.flatnonzero(near) if w not in found and is_wordlike(words[w].text)]
+        if not rows:
+            return found
+        steps = nx.multi_source_dijkstra_path_length(self.tree, {first, second}, MAX_STEPS)
+        cost = ot.dist(self.compared[rows], self.compared[path], metric="euclidean")
+        cost += settings.step_cost * np.array([[steps.get(word, MAX_STEPS)] for word in rows])
+        cost = np.hstack([cost, np.full((len(rows), 1), NIL_COST)])
+        masses = np.append(ot.unif(len(path)) * (1 - settings.nil_mass), settings.nil_mass)
+        plan = ot.sinkhorn(ot.unif(len(rows)), masses, cost, settings.regularisation, stopThr=1e-4)
+        kept = {w: row for w, row in zip(rows, plan, strict=True) if row.argmax() < len(path)}
+        found |= {word: (pruning.KEPT, 1 - row[-1] / row.sum()) for word, row in kept.items()}
+        for word in kept:
+            for bridge in nx.shortest_path(self.tree, word, first):
+                found.setdefault(bridge, (pruning.BRIDGE, 1.0))
+        return found
+
+    def scores(self, source: int, target: int) -> np.ndarray:
+        """The raw scores of the pair of mentions with these indices."""
+        head, vectors, output = self.head, self.scorer.vectors, self.scorer.output
+        events = self.scorer.layout.events[[source, target]].tolist()
+        found = self.graph(*events)
+        words, (roles, weights) = list(found), zip(*found.values(), strict=True)
+        ends = [words.index(event) for event in events]
+        adjacency = nx.to_numpy_array(self.tree, nodelist=words) + np.eye(len(words))
+        mean = torch.tensor(adjacency / adjacency.sum(1, keepdims=True)).float().to(vectors.device)
+        reading = head.read(vectors[words], torch.tensor(ends), output)
+        states = reading.words.unflatten(0, (len(words), -1))[range(len(words)), list(roles)]
+        if head.config.learned_cost:
+            states = states * states.new_tensor(weights)[:, None]
+        for layer in head.gcn.layers:
+            states = states + layer(mean @ states).relu()
+        scores: torch.Tensor = head.classifiers[output](
+            torch.cat([*states[ends], states.amax(0)])[None],
+            *reading.mentions.split(1, dim=1),
+            cosine=reading.units[0] @ reading.units[1],
+            known=self.scorer.features(np.array([[source, target]])).to(vectors.device),
+        )
+        return scores.mean(0)[0].cpu().numpy()
