@@ -188,6 +188,16 @@ def test_adjacent_events_no_candidates_and_one_shared_word(lens, text, words, ca
     assert {str(node["id"]) for node in data["graphs"]["full"]["nodes"]} == set(data["words"])
 
 
+@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize("regularisation", [0.005, 10])
+def test_extreme_settings_either_meet_the_marginals_or_warn(lens, document, preset, regularisation):
+    changes = Changes(preset, {"regularisation": regularisation, "nil_mass": 0.01})
+    alignment, before = ask(lens, document, *PAIR, changes)
+    data = json.dumps(AlignmentView(alignment, before).data(), allow_nan=False)
+    missed = abs(alignment.plan.sum(0) - alignment.column_mass).sum()
+    assert ("NOT converged" in data) == (missed >= 1e-3)
+
+
 def test_a_view_too_large_to_draw_is_refused(alignment, monkeypatch):
     monkeypatch.setattr(alignment_view, "MAX_WORDS", 10)
     with pytest.raises(InputError, match="read it as JSON"):

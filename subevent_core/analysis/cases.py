@@ -117,7 +117,7 @@ class Outcome:
         kept, label = f" Transport kept the clue {name}", self.case.expected
         if (move := self.full.influence(label).get(word)) is None:
             return f"{kept}."
-        return f"{kept}; removing it moves {label} by {100 * move:+.1f} points."
+        return f"{kept}; removing it moves {label} by {100 * move:+z.1f} points."
 
 
 @cache

@@ -176,9 +176,7 @@ def facts(alignment: Alignment) -> dict[int, dict[str, str]]:
         head, label = alignment.document.words[word].head, alignment.document.words[word].label
         found[word] = {"Arc": "root" if head is None else f"{label} of {quoted(named[head])}"}
         if alignment.steps[0, word] >= 0:
-            found[word]["Tree steps to the events"] = " and ".join(
-                map(str, alignment.steps[:, word])
-            )
+            found[word]["Steps to the events"] = " and ".join(map(str, alignment.steps[:, word]))
     if not alignment.rows:
         return found
     received = Counter(alignment.winners.values())
@@ -192,7 +190,7 @@ def facts(alignment: Alignment) -> dict[int, dict[str, str]]:
             mass, cost = alignment.plan[row, at], alignment.cost[row, at]
             found[word][f"To {name}"] = f"mass {mass:.2g}, cost {cost:.2f}"
     for word, move in influence.items():
-        found[word][f"{alignment.label} without it"] = _points(move)
+        found[word]["Removing it"] = _points(move)
     return found
 
 
@@ -232,7 +230,7 @@ def _setting(value: object) -> str:
 
 
 def _points(move: float) -> str:
-    return f"{100 * move:+.1f} points"
+    return f"{100 * move:+z.1f} points"
 
 
 def _count(number: int, noun: str) -> str:

@@ -31,7 +31,13 @@ def influence(alignment: Alignment) -> dict[str, Any]:
     points, rows = [100 * move for move in moves.values()], list(range(len(moves)))
     # Never less than a point each way, so that a trifle does not look like an effect.
     reach = 1.3 * max([1, *map(abs, points)])
-    bars = {"type": "bar", "orientation": "h", "x": points, "y": rows, "hoverinfo": "skip"}
+    bars: dict[str, Any] = {
+        "type": "bar",
+        "orientation": "h",
+        "x": points,
+        "y": rows,
+        "hoverinfo": "skip",
+    }
     bars |= {"marker": {"color": ROLES["kept"].colour}, "constraintext": "none"}
     bars |= {"text": [f"{point:+.2f}" for point in points], "textposition": "outside"}
     title: dict[str, Any] = {
@@ -55,11 +61,19 @@ def influence(alignment: Alignment) -> dict[str, Any]:
 def convergence(alignment: Alignment) -> dict[str, Any]:
     """`convergence_chart` as plain data."""
     checks = [CHECK_EVERY * (check + 1) for check in range(len(alignment.errors))]
-    line = {"type": "scatter", "x": checks, "y": [max(error, 1e-12) for error in alignment.errors]}
+    line: dict[str, Any] = {
+        "type": "scatter",
+        "x": checks,
+        "y": [max(error, 1e-12) for error in alignment.errors],
+    }
     line |= {"mode": "lines+markers" if len(checks) < 40 else "lines"}
     line |= {"line": {"color": BLUE if alignment.converged else ORANGE}}
     line |= {"name": "converged" if alignment.converged else "NOT CONVERGED"}
-    limit = {"type": "scatter", "x": [0, max(checks, default=1)], "y": [TOLERANCE] * 2}
+    limit: dict[str, Any] = {
+        "type": "scatter",
+        "x": [0, max(checks, default=1)],
+        "y": [TOLERANCE] * 2,
+    }
     limit |= {"mode": "lines", "line": {"color": GREY, "dash": "dash"}, "name": "tolerance"}
     layout = PLOT_LAYOUT | {
         "width": _WIDTH,

@@ -14,7 +14,7 @@ from subevent_core.figures.view_page import COLOURS, PLOT_LAYOUT
 from subevent_core.subevents.alignment import Alignment
 
 ROW = 17
-_KEY, _MASS, _BARS, _GAP = 46, 30, 44, 10
+_KEY, _MASS, _BARS, _GAP = 50, 30, 44, 10
 _KEPT = ROLES["kept"].colour
 
 
@@ -32,8 +32,12 @@ def transport_heatmap(
 
 def tick(name: str, role: str) -> str:
     """A word with its role's mark, as a Plotly label."""
-    style, text = ROLES[role], escape(isolated(shortened(name, 16)), quote=False)
-    return f'{text} <span style="color:{style.colour}">{style.mark}</span>'
+    text, mark, colour = _label(name, role)
+    return f'{escape(text, quote=False)} <span style="color:{colour}">{mark}</span>'
+
+
+def _label(name: str, role: str) -> tuple[str, str, str]:
+    return isolated(shortened(name, 16)), ROLES[role].mark, ROLES[role].colour
 
 
 def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -> dict[str, Any]:
@@ -53,7 +57,7 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
         return min(16, max(len(named[word]) for word in some)) + 2
 
     cell = max(20, 150 // (nil + 1))
-    block, left = cell * (nil + 1), 7 * longest(words) + 10
+    block, left = cell * (nil + 1), 7 * longest(words) + 14
     lefts = left, left + block + _BARS + _GAP
     top = _KEY + int(5.5 * longest(anchors)) + _MASS
     width, height = lefts[1] + block + 28, top + ROW * len(words) + 8
@@ -81,7 +85,12 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
         }
 
     unit = "share" if normalised else "mass"
-    dots = {"type": "scatter", "mode": "markers", "name": "winner", "hoverinfo": "skip"}
+    dots: dict[str, Any] = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "winner",
+        "hoverinfo": "skip",
+    }
     dots |= {"x": winners.tolist(), "y": list(range(len(words)))}
     dots |= {"marker": {"size": 6, "color": COLOURS["ink"]}}
     bars = {"type": "bar", "marker": {"color": tint(GREY, 0.7)}, "cliponaxis": False}
@@ -143,7 +152,8 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
             for text, x, y in notes
         ],
         "meta": {"top": top, "row": ROW, "cell": cell, "lefts": lefts, "rows": words}
-        | {"columns": list(alignment.columns)},
+        | {"columns": list(alignment.columns)}
+        | {"labels": [_label(named[word], alignment.roles[word]) for word in words]},
     }
     return {"data": data, "layout": layout}
 

@@ -56,10 +56,11 @@ def document_picker() -> Document:
         width=170,
     )
     titles = _titles(corpus) if corpus else {}
+    titles.setdefault(document.id, document.id)
     st.selectbox(
         "Document",
-        {**titles, document.id: None},
-        format_func=lambda id: shortened(titles.get(id, id), 60),
+        titles,
+        format_func=lambda id: shortened(titles[id], 60),
         key="alignment.document",
         on_change=lambda: _picked(corpus or _OWN, state["alignment.document"]),
     )
@@ -87,7 +88,7 @@ def pair_picker(scores: PairScores) -> tuple[str, str]:
     st.selectbox(
         "First event",
         ids,
-        format_func=names.get,
+        format_func=names.__getitem__,
         key="alignment.source",
         on_change=picked,
         width=200,
@@ -101,7 +102,12 @@ def pair_picker(scores: PairScores) -> tuple[str, str]:
         width=230,
         help=" · ".join(f"{palette.LABELS[x].mark} {x}" for x in LABELS[:3]) + ", as predicted.",
     )
-    link = {"corpus": current_corpus(), "doc": document.id, "source": source, "target": target}
+    link = {
+        "corpus": current_corpus() or "",
+        "doc": document.id,
+        "source": source,
+        "target": target,
+    }
     state[_LINK] = link = link if link["corpus"] else {}
     if st.query_params.to_dict() != link:
         st.query_params.from_dict(link)

@@ -21,10 +21,15 @@ def show_view(
         for name, file in LIBRARIES.items()
         if name == "vis" or not view.compact
     ]
+
+    def changed() -> None:
+        if on_change:
+            on_change(st.session_state[key])
+
     declare_component("view", path=WEB)(
         view=msgspec.json.encode(view.data()).decode(),
         libraries=libraries,
         editable=on_change is not None,
         key=key,
-        on_change=on_change and (lambda: on_change(st.session_state[key])),
+        on_change=changed,
     )

@@ -49,7 +49,7 @@ class WhatIfControls:
             st.segmented_control(
                 "What if",
                 _PRESETS,
-                format_func=_PRESETS.get,
+                format_func=_PRESETS.__getitem__,
                 key="alignment.preset",
                 required=True,
                 on_change=lambda: self._change(preset=state["alignment.preset"], settings={}),

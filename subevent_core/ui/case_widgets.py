@@ -138,8 +138,8 @@ def new_case() -> None:
         st.info("This text has fewer than two events. Mark more on the Predict page.")
         return
     with st.container(horizontal=True):
-        source = st.selectbox("First event", names, format_func=names.get)
-        target = st.selectbox("Second event", names, 1, format_func=names.get)
+        source = st.selectbox("First event", names, format_func=names.__getitem__)
+        target = st.selectbox("Second event", names, 1, format_func=names.__getitem__)
     case_form(document, source, target)
 
 

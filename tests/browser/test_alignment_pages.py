@@ -100,6 +100,8 @@ def test_selection_is_shared_by_the_text_the_graph_and_the_heatmap(page, visit):
     x = meta["lefts"][0] + 5
     view.locator(".sheet").click(position={"x": x, "y": meta["top"] + 2.5 * meta["row"]})
     selected_everywhere(view, rows[2])
+    view.locator(".sheet").hover(position={"x": x + 2, "y": meta["top"] + 2.5 * meta["row"]})
+    expect(view.locator(".plot .hovertext")).to_contain_text(meta["labels"][2][0])
     view.locator(".sheet").click(position={"x": x, "y": meta["top"] - 10})
     selected_everywhere(view, meta["columns"][0])
 
@@ -140,6 +142,10 @@ def test_picking_another_event_redraws_and_changes_the_link(page, visit):
     visit("alignment?corpus=examples&doc=en-earthquake")
     page.get_by_role("combobox", name="Second event").click()
     page.get_by_role("option", name=re.compile("^exploded")).click()
+    expect(part(drawn(page), "claim")).to_contain_text("exploded")
+    page.get_by_role("combobox", name="First event").click()
+    page.get_by_role("option", name=re.compile("^collapsed")).click()
+    expect(part(drawn(page), "claim")).to_contain_text("collapsed")
     expect(part(drawn(page), "claim")).to_contain_text("exploded")
     _, source, target = drawn(page).get_attribute("data-drawn").split()
     expect(page).to_have_url(re.compile(f"doc=en-earthquake&source={source}&target={target}$"))

@@ -112,9 +112,10 @@ function graphSvg({ network, graph }, legend) {
   return sheetWithLegend([...lines, ...words], graph.width, graph.height, legend);
 }
 
-async function plotSvg(plot) {
-  const size = { width: plot.layout.width, height: plot.layout.height };
-  return Plotly.toImage(plot, { format: "svg", imageDataOnly: true, ...size });
+function plotSvg(figure) {
+  const { width, height } = figure.layout;
+  const options = { format: "svg", imageDataOnly: true, width, height };
+  return Plotly.toImage(structuredClone(figure), options);
 }
 
 async function save(svg, name, format) {

@@ -5,17 +5,33 @@ class HeatmapPane {
     this.plot = element("div", "plot");
     this.header = element("div", "header");
     this.marks = element("div", "marks");
-    this.sheet = element("div", "sheet", element("div", "held", this.header), this.plot, this.marks);
+    this.labels = element("div", "labels");
+    const layers = [element("div", "held", this.header), this.plot, this.labels, this.marks];
+    this.sheet = element("div", "sheet", ...layers);
     pane.append(this.sheet);
     this.sheet.addEventListener("click", (event) => onPick(this.wordAt(event)));
   }
 
   async draw(figure) {
+    this.figure = figure;
     this.meta = figure.layout.meta;
     this.sheet.style.width = `${figure.layout.width}px`;
     this.header.style.height = `${this.meta.top}px`;
-    await drawPlot(this.plot, figure);
-    this.header.replaceChildren(...[...this.plot.querySelectorAll(".main-svg")].map(copyOf));
+    // Plotly takes seconds over a few hundred tick labels, so on screen they are plain elements.
+    const { top, row, lefts, labels } = this.meta;
+    this.labels.style.cssText = `top:${top}px;width:${lefts[0] - 2}px;line-height:${row}px`;
+    this.labels.replaceChildren(
+      ...labels.map(([name, mark, colour]) => {
+        const sign = element("span", "", mark);
+        sign.style.color = colour;
+        const label = element("div", "", name, " ", sign);
+        label.style.height = `${row}px`;
+        return label;
+      }),
+    );
+    const yaxis = { ...figure.layout.yaxis, showticklabels: false };
+    await drawPlot(this.plot, { data: figure.data, layout: { ...figure.layout, yaxis } });
+    this.header.replaceChildren(...[...this.plot.querySelectorAll(".main-svg")].map(withoutRows));
   }
 
   wordAt({ clientX, clientY }) {
@@ -50,8 +66,10 @@ class HeatmapPane {
   }
 }
 
-function copyOf(node) {
-  return node.cloneNode(true);
+function withoutRows(svg) {
+  const copy = svg.cloneNode(true);
+  for (const rows of copy.querySelectorAll(".scatterlayer, .heatmaplayer, .x3y")) rows.remove();
+  return copy;
 }
 
 // Plotly writes into the figure that it is given, so it gets a copy.

@@ -70,7 +70,7 @@ class View {
   svg(name) {
     if (name === "graph") return graphSvg(this.graph, this.part("graph-legend"));
     if (name === "text") return textSvg(this.part("text"), this.part("legend"));
-    return plotSvg(name === "heatmap" ? this.heatmap.plot : this.part(name));
+    return plotSvg(name === "heatmap" ? this.heatmap.figure : this.data[name]);
   }
 
   async show(data, dark = false) {
@@ -134,12 +134,15 @@ class View {
     const graph = data.graphs[choices.graph];
     const narrowest = data.graphs.pruned.width * GraphPane.SMALLEST + 18;
     this.part("graph").closest("figure").style.flexBasis = `${narrowest}px`;
-    if (heatmap) await this.heatmap.draw(heatmap);
     this.graph.draw(graph);
-    for (const name of ["influence", "convergence"]) {
-      if (figures[name]) await drawPlot(this.part(name), figures[name]);
-    }
+    this.describe();
+    // Each pause lets the browser show what is ready, from the top of the view down.
+    const pause = () => new Promise((resume) => setTimeout(resume));
+    if (heatmap) await pause().then(() => this.heatmap.draw(heatmap));
     this.select(this.selected);
+    for (const name of ["influence", "convergence"]) {
+      if (figures[name]) await pause().then(() => drawPlot(this.part(name), figures[name]));
+    }
     this.root.dataset.drawn = data.pair;
   }
 
@@ -159,7 +162,7 @@ class View {
     }
     this.revealInText(word);
     this.graph.select(word);
-    if (this.data.heatmaps) this.heatmap.select(word);
+    if (this.heatmap.meta) this.heatmap.select(word);
     this.describe();
   }
 
