@@ -1,17 +1,20 @@
-"""What a click on the Error analysis and Compare pages computes, on made-up runs.
+"""Clicks on the Error analysis and Compare pages, and their parts, on made-up runs.
 
 The small run has as many pairs as all of HiEve. Each case is the median of three.
 """
 
+import os
 import tempfile
 import timeit
 from collections.abc import Callable
 from itertools import combinations
-from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import numpy as np
+from streamlit.testing.v1 import AppTest
 
+from subevent_core import paths
 from subevent_core.analysis import cosine, curves, metrics, slices
 from subevent_core.analysis.audit import Audit
 from subevent_core.analysis.comparison import compare
@@ -25,6 +28,7 @@ from subevent_core.analysis.run import Run
 from subevent_core.analysis.store import Store
 from subevent_core.document import LABELS, Document, Mention, Relation
 
+_TABS = ("Scores", "Slices", "Curves", "Audit")
 _MENTIONS = 38  # 703 pairs a document.
 
 
@@ -61,11 +65,20 @@ def measure() -> dict[str, float]:
     found = {}
     for documents in (97, 1000):
         run = made_up_run(documents)
-        with tempfile.TemporaryDirectory() as folder:
-            for name, case in _cases(run, Store(Path(folder))).items():
+        with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, SUBEVENT_HOME=home):
+            for name, case in _cases(run, Store()).items():
                 seconds = median(timeit.repeat(case, number=1, repeat=3))
                 found[f"{name}, {len(run):,} pairs"] = seconds
     return found
+
+
+def _page(name: str, **parameters: str) -> Callable[[], object]:
+    """The server's whole answer to a click, once the page is open."""
+    app = AppTest.from_file(paths.PROJECT / "pages" / f"{name}.py", default_timeout=600)
+    app.query_params.update(parameters)
+    if app.run().exception:
+        raise RuntimeError(app.exception[0].message)
+    return app.run
 
 
 def _cases(run: Run, store: Store) -> dict[str, Callable[[], object]]:
@@ -87,4 +100,5 @@ def _cases(run: Run, store: Store) -> dict[str, Callable[[], object]]:
         "audit": lambda: Audit(run, "predicted"),
         "match two runs": lambda: compare(run, run),
         "compare": lambda: (both.scores(rows), both.breakdown(rows, "topic"), both.changes(rows)),
-    }
+        "Compare page": _page("compare", run=saved.id, other=saved.id),
+    } | {f"{tab} tab": _page("error_analysis", run=saved.id, tab=tab) for tab in _TABS}

@@ -18,8 +18,8 @@ protocols = chosen_runs(screen)
 both = protocols.get(screen.view.protocol, protocols["All pairs"])
 with st.container(horizontal=True, vertical_alignment="center"):
     analysis_filters.filters(screen, both.first, list(protocols))
-rows = screen.view.slice.rows(both.first)
-st.caption(ui.plain(" ".join([both.described(rows), *both.notes])))
+    rows = screen.view.slice.rows(both.first)
+    st.caption(ui.plain(" ".join([both.described(rows), *both.notes])), width="content")
 
 figures, pairs = st.columns(2, gap="medium")
 with figures:

@@ -31,9 +31,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
     analysis_filters.filters(screen, run, list(protocols(space.whole)))
     if space.notes.corrections:
         st.toggle("Score with my corrections", **screen.bind("corrected"))
-with st.container():
     shown = f" In view: {len(rows):,} pairs." if len(rows) < len(run) else ""
-    st.caption(ui.plain(run.described()) + shown)
+    st.caption(ui.plain(run.described()) + shown, width="content")
+with st.container():
     remarks(run)
 
 figures, pairs = st.columns(2, gap="medium")

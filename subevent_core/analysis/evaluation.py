@@ -88,6 +88,9 @@ def evaluate(
     if not parts:
         return Evaluation(None, dict(trees))
     given = system if isinstance(system, Predictions) else Predictions(system.model, (), ())
+    remarks = [*given.notes(), *(f"In {n:,} documents: {note}" for note, n in notes.items())]
+    if not any(r.label in SUBEVENTS.scored for d in gold.documents for r in d.relations):
+        remarks.append("The gold has no subevent links, so precision, recall and F1 are 0.")
     about = About(
         scheme=SUBEVENTS,
         gold=gold.name,
@@ -99,7 +102,7 @@ def evaluate(
         model_labelled=any(document.labelled_by == "model" for document in gold.documents),
         triggers={code: mention_score(both) for code, both in mentions.items() if detect},
         unmatched=(*given.unmatched, *(entry for part in parts for entry in part.unmatched())),
-        notes=(*given.notes(), *(f"In {n:,} documents: {note}" for note, n in notes.items())),
+        notes=tuple(remarks),
     )
     return Evaluation(Run(about, *joined(parts), tuple(p.gold for p in parts)), dict(trees))
 

@@ -1,6 +1,8 @@
 """The gold documents of an evaluation, and which of mSubEvent's articles training has seen."""
 
+import io
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +11,7 @@ from subevent_core.analysis.run import MAX_PAIRS
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora
+from subevent_core.formats.sources import opened
 
 _ARTICLE = re.compile(r"-(\d+)_chunk_\d+")
 
@@ -38,8 +41,8 @@ class Gold:
 
     @classmethod
     def load(cls, *sources: str) -> "Gold":
-        """Files, folders and named corpora, such as `hieve:dev`."""
-        found = [(source, document) for source in sources for document in corpora.load(source)]
+        """Files, folders and named corpora, such as `hieve:dev`. `-` is standard input."""
+        found = [(source, document) for source in sources for document in read_source(source)]
         named = {s for s in sources if corpora.is_named(s)}
         names = tuple(source if source in named else None for source, _ in found)
         return cls(" ".join(sources), tuple(document for _, document in found), names)
@@ -58,6 +61,12 @@ class Gold:
             )
         documents = tuple(self.documents[index] for index in kept)
         return Gold(f"{self.name} (unseen)", documents, tuple(self.corpora[i] for i in kept))
+
+
+def read_source(source: str) -> list[Document]:
+    """The documents of a path, a named corpus, a pipe or standard input."""
+    with opened([source], sys.stdin.buffer if source == "-" else io.BytesIO()) as entries:
+        return [entry.read() for entry in entries()]
 
 
 def articles(documents: Sequence[Document]) -> list[str]:

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from subevent_core.analysis.gold import read_source
 from subevent_core.analysis.run import Unmatched
 from subevent_core.document import NOREL, Document
 from subevent_core.formats import predictions as files
@@ -20,7 +22,9 @@ class Predictions:
 
     @classmethod
     def read(cls, gold: Sequence[Document], path: str) -> "Predictions":
-        """From a table of relations, or a file or folder of documents."""
+        """From a table of relations, a file or folder of documents, or `-`."""
+        if path == "-" or Path(path).is_fifo():
+            return cls.match(gold, read_source(path), "standard input")
         return cls.match(gold, files.read(path, gold), path)
 
     @classmethod

@@ -115,7 +115,7 @@ def _text(found: dict[str, Any]) -> Iterator[str]:
         yield f"\n{found['unmatched']:,} predictions match no gold pair (--format json lists all):"
     for entry in found["unmatched_predictions"][:_SHOWN]:
         fate = "scored as wrong" if entry["scored"] else "not scored"
-        yield "  {document}: {source!r} {label} {target!r}: {reason}; ".format(**entry) + fate
+        yield "  {document!r}: {source!r} {label} {target!r}: {reason}; ".format(**entry) + fate
 
 
 def _both(name: str, row: dict[str, Any]) -> Iterator[str]:

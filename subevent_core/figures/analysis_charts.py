@@ -19,7 +19,9 @@ def similarity(found: Breakdown, chosen: tuple[float, float] = (-1, 1)) -> Figur
     """A histogram for each outcome, with its mean. A bar's data: its outcome, edges and count."""
     used = np.flatnonzero(found.histograms.any(0))
     reach = [EDGES[used[0]], 1] if len(used) else [-1, 1]
-    bars, shapes, axes = [], [], {}
+    shares = ratio(100 * found.histograms, found.histograms.sum(1, keepdims=True), 0)
+    yaxis = {"range": [0, 1.4 * shares.max(initial=1)], "ticksuffix": "%", "nticks": 3}
+    bars, means, axes = [], [], {}
     for index, (outcome, counts) in enumerate(zip(OUTCOMES, found.histograms, strict=True)):
         axis = str(index + 1) if index else ""
         bins = zip(EDGES.tolist(), EDGES[1:].tolist(), counts.tolist(), strict=False)
@@ -28,7 +30,7 @@ def similarity(found: Breakdown, chosen: tuple[float, float] = (-1, 1)) -> Figur
             {
                 "type": "bar",
                 "x": (EDGES[1:] + EDGES[:-1]) / 2,
-                "y": ratio(100 * counts, counts.sum(), 0),
+                "y": shares[index],
                 "yaxis": f"y{axis}",
                 "customdata": [[outcome, *values] for values in bins],
                 "marker": {"color": _COLOURS[outcome], "opacity": np.where(inside, 1, 0.3)},
@@ -37,12 +39,12 @@ def similarity(found: Breakdown, chosen: tuple[float, float] = (-1, 1)) -> Figur
             }
         )
         domain = [(3 - index) / 4, (3.85 - index) / 4]
-        axes[f"yaxis{axis}"] = {"domain": domain, "title": outcome, "ticksuffix": "%", "nticks": 3}
+        axes[f"yaxis{axis}"] = yaxis | {"domain": domain, "title": outcome}
         if not np.isnan(mean := found.table["mean"][outcome]):
-            place = {"x0": mean, "x1": mean, "y0": 0, "y1": 1, "yref": f"y{axis} domain"}
-            shapes.append(place | {"type": "line", "line": {"color": palette.GREEN, "dash": "dot"}})
-    xaxis = {"title": "Cosine similarity (dotted: the mean)", "range": reach, "anchor": "y4"}
-    return _figure(bars, 320, xaxis=xaxis, shapes=shapes, bargap=0.08, **axes)
+            place = {"x": mean, "y": 1, "yref": f"y{axis} domain", "yanchor": "top"}
+            means.append(place | {"text": "▼", "hovertext": f"Mean {mean:.3f}", "showarrow": False})
+    xaxis = {"title": "Cosine similarity (▼ the mean)", "range": reach, "anchor": "y4"}
+    return _figure(bars, 320, xaxis=xaxis, annotations=means, bargap=0.08, **axes)
 
 
 def precision_recall(curve: pd.DataFrame, threshold: float, decoded: pd.Series) -> Figure:

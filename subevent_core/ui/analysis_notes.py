@@ -47,10 +47,10 @@ def annotate(space: Workspace, pair: PairRow) -> None:
     labels = space.saved.scheme.labels
     correction = space.notes.corrections.get(row)
     right.selectbox(
-        "The gold is wrong; it should be",
+        "If the gold is wrong, it should be",
         [name for name in labels if name != labels[space.saved["gold"][row]] or name == correction],
         index=None,
-        placeholder="The gold is right",
+        placeholder="Choose a label",
         **controlled(
             f"gold.{key}", correction, lambda new: space.edit(lambda s: s.correct(row, new))
         ),

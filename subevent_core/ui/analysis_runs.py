@@ -86,6 +86,9 @@ def remarks(run: Run) -> None:
     """What a reader of this run's scores should know."""
     for note in run.about.notes:
         st.info(plain(note), icon=":material/info:")
+    if triggers := run.about.triggers:
+        scores = ", ".join(f"{code} {score.f1:.1f}" for code, score in triggers.items())
+        st.caption(f"The mentions were detected. Their F1: {plain(scores)}.")
     if unmatched := run.about.unmatched:
         scored = sum(entry.scored for entry in unmatched)
         title = f"{len(unmatched):,} predictions match no gold pair; {scored:,} are scored as wrong"

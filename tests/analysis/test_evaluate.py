@@ -119,6 +119,15 @@ def test_csv_and_json_lines_score_alike(files):
     assert sum(sum(row.values()) for row in first["confusion"].values()) == first["pairs"]
 
 
+def test_gold_or_predictions_can_be_piped_in(files):
+    gold = files / "gold.jsonl"
+    for arguments in (["-", "--predictions", str(gold)], [str(gold), "--predictions", "-"]):
+        result = CliRunner().invoke(
+            main, ["evaluate", *arguments, "--format=json"], gold.read_text()
+        )
+        assert json.loads(result.stdout)["f1"] == 100
+
+
 def test_saved_runs_can_be_compared_and_reported(files):
     for name in "ab":
         subevent(
