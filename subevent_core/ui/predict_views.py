@@ -60,9 +60,10 @@ def events(result: Document, passage: Passage) -> None:
                 st.button(f"Add “{words}” as an event", on_click=state.add_mention, args=stretch)
         if state.edited():
             st.button("Undo edits", on_click=state.undo_edits, type="tertiary")
+    span = (selected.start, selected.end) if selected else None
     with st.container(height=_HEIGHT if len(passage.words) > 180 else "content", border=True):
         show_html(
-            mentions.marked_text(result, passage, selected and (selected.start, selected.end)),
+            mentions.marked_text(result, passage, span),
             key="predict.marked",
             on_click=lambda click: state.select(*mentions.stretch(click.id, click.last)),
         )
@@ -100,7 +101,7 @@ def hierarchy(result: Document, passage: Passage) -> float:
         state.clicked(drawing.target(shown, click.id))
 
     selected = state.selection(result)
-    mention = selected and selected.mention
+    mention = selected.mention if selected else None
     with st.container(height=_HEIGHT if len(rows) > 14 else "content", border=True):
         if view == "Graph":
             show(drawing.graph(shown, mention), key="predict.graph", on_click=clicked)
@@ -108,7 +109,7 @@ def hierarchy(result: Document, passage: Passage) -> float:
             show_html(drawing.outline(shown, mention), key="predict.outline", on_click=clicked)
     st.caption(
         "Parts stand to the right of their whole. ◆ counts the mentions of one event. "
-        f"Click a probability to see why. {_left_out(whole, shown)}"
+        f"Click a probability to see why; drag the graph to move it. {_left_out(whole, shown)}"
     )
     return threshold
 
