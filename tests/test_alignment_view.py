@@ -214,7 +214,7 @@ def explain(lens, tmp_path, monkeypatch):
     lines = [json.dumps({"id": id, "text": TEXT, "mentions": mentions}) for id in "ab"]
     (tmp_path / "one.jsonl").write_text(lines[0])
     (tmp_path / "two.jsonl").write_text("\n".join(lines))
-    return lambda line: CliRunner().invoke(main, ["explain", *line.split()])
+    return lambda line: CliRunner().invoke(main, ["explain", *line.split()], input=lines[0])
 
 
 def test_the_command_prints_a_line_a_pair(explain):
@@ -228,7 +228,7 @@ def test_the_command_prints_a_line_a_pair(explain):
 
 
 def test_the_command_takes_what_ifs_and_warns_of_untrained_ones(explain):
-    result = explain("one.jsonl --pair storm sank --set syntax=false --keep 1 --head 0 -1")
+    result = explain("- --pair storm sank --set syntax=false --keep 1 --head 0 -1")
     record = json.loads(result.stdout)
     assert (record["settings"]["syntax"], record["words"][0]["head"]) == (False, None)
     assert record["words"][1]["role"] == "kept"
@@ -253,6 +253,7 @@ def test_the_html_file_names_no_other_file(explain, tmp_path):
         ("none.txt --pair storm sank", "none.txt"),
         ("one.jsonl --pair storm sank --set nil_mass", "nil_mass"),
         ("one.jsonl --pair storm sank --output one.jsonl/out", "--output"),
+        ("one.jsonl --pair storm sank --output one.jsonl", "the input file"),
         ("one.jsonl --against-path", "no labelled relations"),
         ("--cases --format html", "need --pair"),
     ],

@@ -1,13 +1,14 @@
 """`subevent explain`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from subevent_core import paths
 from subevent_core.cli import options
+from subevent_core.cli.output import write
 from subevent_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -67,6 +68,8 @@ def command(
     html = form == "html" or (not form and output is not None and output.suffix == ".html")
     if not pairs and (html or changed.pop("preset") != "default" or any(changed.values())):
         raise click.UsageError("HTML and the what-if options need --pair.")
+    if file and output and output.is_file() and output.resolve() == Path(file).resolve():
+        raise InputError(f"{output}: this is the input file. Choose another --output.")
     documents = _documents(file, id, language, one=bool(pairs)) if file else []
 
     from subevent_core import load
@@ -76,23 +79,16 @@ def command(
         lines = _explained(lens, documents[0], pairs, changed, protocol, html)
     else:
         lines = _outcomes(lens) if cases else _compared(lens, documents, protocol)
-    content = "".join(f"{line}\n" for line in lines).encode()
-    if output is None:
-        click.echo(content, nl=False)
-        return
-    try:
-        with paths.replacing(output) as temporary:
-            temporary.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{output}: {error.strerror}. Choose another --output.") from error
+    write("".join(f"{line}\n" for line in lines).encode(), output)
 
 
 def _documents(file: str, id: str | None, language: str | None, *, one: bool) -> "list[Document]":
     from dataclasses import replace
 
-    from subevent_core.formats import corpora
+    from subevent_core.formats import sources
 
-    documents = list(corpora.load(file))
+    with sources.opened([file], sys.stdin.buffer) as entries:
+        documents = [entry.read() for entry in entries()]
     chosen = [document for document in documents if id in (None, document.id)]
     if not chosen or (one and len(chosen) > 1):
         ids = ", ".join(document.id for document in documents[:5])
