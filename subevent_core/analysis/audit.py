@@ -51,7 +51,7 @@ class Audit:
             self._rules[broken] = [(equals, equals)], same, same
             self.meanings[broken] = "A is B and B is C, but A is not C."
         for kind, (chains, forwards, backwards) in self._rules.items():
-            implied = sum(first @ second for first, second in chains).tocoo()
+            implied = sparse.coo_array(sum(first @ second for first, second in chains))
             starts, ends = implied.row.astype(int), implied.col.astype(int)
             pairs = self._a * size + self._b
             self.problems[kind] = (self._a != self._b) & (

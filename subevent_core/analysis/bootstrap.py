@@ -10,6 +10,8 @@ SAMPLES = 1000
 #: Beyond this many groups, they are dealt at random into this many bundles, which are resampled.
 MAX_UNITS = 2000
 _SEED = 0
+#: At least 25% of resamples lack a given document, and at most 14% lack both of two.
+_MOST_UNDEFINED = 0.2
 
 
 def totals(
@@ -33,10 +35,12 @@ def totals(
 def interval(samples: np.ndarray) -> tuple[float, float, float]:
     """A figure and its 95% interval, from its value in each row of `totals`.
 
-    Resamples in which it is undefined (NaN) are left out. One document gives no interval.
+    Resamples in which it is undefined (NaN) are left out. A figure that rests on one document
+    is the same in all the others, so it gets no interval.
     """
     defined = samples[1:][~np.isnan(samples[1:])]
-    low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)
+    enough = len(defined) > (1 - _MOST_UNDEFINED) * SAMPLES
+    low, high = np.percentile(defined, [2.5, 97.5]) if enough else (np.nan, np.nan)
     return float(samples[0]), float(low), float(high)
 
 

@@ -98,10 +98,10 @@ def differences(table: pd.DataFrame, first: np.ndarray, second: np.ndarray) -> p
     first, second = (np.where(undefined, np.nan, np.nan_to_num(side)) for side in (first, second))
     gaps = (second - first).round(9)
     tail = np.minimum((gaps[1:] <= 0).sum(0), (gaps[1:] >= 0).sum(0))
-    drawn = (~undefined[1:]).sum(0)
-    p = np.where(drawn > 0, np.minimum(2 * (tail + 1) / (drawn + 1), 1), np.nan)
+    p = np.minimum(2 * (tail + 1) / ((~undefined[1:]).sum(0) + 1), 1)
     table = table.assign(first=first[0], second=second[0])
-    return slices.with_intervals(table, "difference", gaps).assign(p=p)
+    table = slices.with_intervals(table, "difference", gaps)
+    return table.assign(p=np.where(table["difference_low"].isna(), np.nan, p))
 
 
 def compare(first: Run, second: Run) -> Comparison:

@@ -78,12 +78,13 @@ class Session:
                 "INSERT INTO sessions (name, run, view, changed) VALUES (?, ?, ?, ?) RETURNING id",
                 (name, run, _json(content.view), now()),
             ).fetchone()
-            for statement, rows in {
+            inserts: dict[str, list[tuple[object, ...]]] = {
                 _TAG: [(pair, tag) for pair, tags in content.tags.items() for tag in tags],
                 _NOTE: [(note.pair, note.text, note.written) for note in content.notes],
                 _CORRECT: list(content.corrections.items()),
                 _SLICE: [(title, _json(part)) for title, part in content.slices.items()],
-            }.items():
+            }
+            for statement, rows in inserts.items():
                 database.executemany(statement, [(id, *row) for row in rows])
         return cls(store, id, name, run)
 

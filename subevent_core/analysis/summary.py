@@ -29,7 +29,8 @@ def run_summary(run: Run) -> dict[str, Any]:
     """The figures of a run: in all, by label, by language and on unseen articles."""
     about, everything = run.about, np.arange(len(run))
     table = metrics.score_table(run)
-    found = {"gold": about.gold, "system": about.system, "operating_point": about.point}
+    found: dict[str, Any] = {"gold": about.gold, "system": about.system}
+    found["operating_point"] = about.point
     found |= _scores(run, everything) | {"documents": len(about.groups)}
     found["published_protocol"] = about.published
     found["macro"] = _figures(table.loc[metrics.MACRO])

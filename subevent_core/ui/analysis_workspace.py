@@ -56,9 +56,10 @@ class Workspace:
 
     def _session(self) -> Session:
         if self.session is None:
-            self.session = Session.create(
-                self.store, self.screen.view.run, Annotations(self.run_name)
-            )
+            run = self.screen.view.run
+            begun = (s for s in Session.all(self.store) if s.run == run)  # In another tab.
+            fresh = Annotations(self.run_name)
+            self.session = next(begun, None) or Session.create(self.store, run, fresh)
             self.screen.update(session=self.session.id)
         return self.session
 
@@ -69,7 +70,7 @@ class Workspace:
             if view.run:
                 st.warning("The link's run is not on this machine. Import its session to see it.")
             self._open_run((self.store.runs() or [runs.demo(self.store)])[0].id)
-        elif view.session is not None:
+        else:
             own = [session.id for session in self.sessions if session.run == view.run]
             if view.session not in own:
                 self.screen.update(session=next(iter(own), None))
@@ -95,15 +96,11 @@ class Workspace:
             st.selectbox(
                 "Session",
                 sessions,
-                index=None,
+                index=0 if view.session else None,
                 format_func=lambda id: sessions[id].name,
                 placeholder="Starts with your first tag or note",
                 **controlled(
-                    "analysis.session",
-                    view.session,
-                    lambda id: (
-                        self._open_session(sessions[id]) if id else self.screen.update(session=None)
-                    ),
+                    "analysis.session", view.session, lambda id: self._open_session(sessions[id])
                 ),
             )
             runs.new_run(self.store, lambda saved: self._open_run(saved.id))

@@ -156,6 +156,17 @@ def test_the_bootstrap_is_paired():
     assert compare(first, first).scores(rows)["p"]["Recall"] == 1
 
 
+@pytest.mark.parametrize("documents", [3, 50])
+def test_a_slice_within_one_document_has_no_interval_or_p(documents):
+    group, rows = np.arange(1000) % documents, np.arange(1000)
+    topic = np.select([group == 0, group < 3], ["one", "two"], "rest")
+    run = table_run(0, 1000, group=group, topic=topic)
+    other = table_run(0, 1000, group=group, topic=topic, predicted=PARENT_CHILD)
+    lows = slices.breakdown(run, rows, "topic")["f1_low"]
+    for found in (lows, compare(run, other).breakdown(rows, "topic")["p"]):
+        assert list(found[["one", "two"]].isna()) == [True, False]
+
+
 def test_runs_that_overlap_in_part_or_not_at_all():
     gold, predicted = corpus(0)
     both = compare(scored(gold[:4], predicted[:4]), scored(gold[2:], predicted[2:]))
