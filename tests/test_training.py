@@ -19,6 +19,7 @@ from subevent_core import InputError, formats, models
 from subevent_core.analysis import results
 from subevent_core.analysis.scores import relation_score
 from subevent_core.cli import main
+from subevent_core.formats.corpora import load
 from subevent_core.training import loop, recipe, tasks
 from subevent_core.training.subevents import RelationTask
 
@@ -104,8 +105,28 @@ def test_a_trained_model_can_be_moved_and_predicts_what_it_learned(world, tmp_pa
     assert torch.equal(before, after) == (setting not in ("tuning=adapters", "tuning=full"))
 
 
-def test_the_papers_recipe_runs_on_files_like_ic(world):
-    settings = [*splits(world), encoders(world), f"base={world / 'base'}", "schedule.epochs=1"]
+def test_ic_is_split_by_file_name_and_closed(tmp_path, monkeypatch):
+    monkeypatch.setenv("SUBEVENT_DATA", str(tmp_path))
+    (tmp_path / "ic").mkdir()
+    lines = ["Text\ta b c d", *(f"Event\t{e}\t{e}\tX\t{2 * n}" for n, e in enumerate("abcd"))]
+    lines += [f"Relation\t{r}" for r in ("a\tb\tSuperSub", "b\tc\tSuperSub", "a\td\tCoref")]
+    for number in range(10):
+        (tmp_path / "ic" / f"{number}.tsvx").write_text(
+            "\n".join([*lines, "Relation\ta\tc\tNoRel"])
+        )
+    ids = ["".join(d.id for d in load(f"ic:{split}")) for split in ("train", "dev", "test")]
+    assert ids == ["012345", "67", "89"]
+    assert {r.source + r.target: r.label for r in next(load("ic:dev")).relations} == {
+        **dict.fromkeys(["ab", "ac", "bc"], "PARENT-CHILD"),
+        **dict.fromkeys(["bd", "cd"], "CHILD-PARENT"),
+        "ad": "COREF",
+    }
+
+
+def test_the_papers_recipe_runs_on_files_like_ic(world, tmp_path, monkeypatch):
+    shutil.copytree(world / "train", tmp_path / "ic")
+    monkeypatch.setenv("SUBEVENT_DATA", str(tmp_path))
+    settings = [encoders(world), f"base={world / 'base'}", "schedule.epochs=1"]
     result = CliRunner().invoke(main, ["train", "paper-ic", *settings])
     assert result.exit_code == 0, result.output
     assert "paper-ic" in models.available()
@@ -169,7 +190,10 @@ def test_an_experiment_writes_a_result_with_a_value_for_each_seed(world, tmp_pat
         recipe = "subevents"
         seeds = [1, 2]
         settings = {json.dumps(small(world))}
-        rows = [{{ name = "Full", shifts = true }}, {{ name = "Path", settings = ["model.pruning.keep=path"] }}]
+        rows = [
+            {{ name = "Full", shifts = true }},
+            {{ name = "Path", settings = ["model.pruning.keep=path"] }},
+        ]
         [[splits]]
         train = '{world / "train"}'
         dev = '{world / "dev"}'

@@ -14,9 +14,8 @@ import click
 from tqdm import tqdm
 
 import subevent_core
-from subevent_core import limits, models
+from subevent_core import limits, models, processes
 from subevent_core.cli import destinations
-from subevent_core.cli.team import Team
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import encoding, sources
@@ -65,8 +64,8 @@ class _Result:
 def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) -> None:
     """Write the results in the order of the input. Exit with 2 if any document was bad."""
     job = replace(job, language=code(job.language) if job.language else None)
-    team = Team()
-    if team.size > 1 and "-" in names:
+    processes.wait()
+    if processes.count() > 1 and "-" in names:
         raise InputError("-: several processes cannot share standard input. Name a file.")
     own = [output.resolve()] if output else []
     if any(Path(name).resolve() in own for name in names):
@@ -77,8 +76,8 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
         def entries() -> Iterator[Entry]:
             return map(job.adapt, stream())
 
-        if team.rank:
-            for _ in _results(job, team, _pending(entries(), team.gathered(Counter[str]())[0])):
+        if processes.rank():
+            for _ in _results(job, _pending(entries(), _first({}))):
                 pass
             return
         total = sum(1 for _ in entries())
@@ -88,8 +87,8 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
             with encoding.located(str(output)):
                 _check_inputs(entries(), destination.done.copy())
             click.echo(f"{output}: {done:,} of {total:,} documents are there already.", err=True)
-        pending = _pending(entries(), team.gathered(destination.done)[0])
-        failed = _write(_results(job, team, pending), destination, done, total)
+        pending = _pending(entries(), _first(destination.done))
+        failed = _write(_results(job, pending), destination, done, total)
         if failed < total:
             destination.finish(destinations.FORMATS[job.format].footer)
     if failed and total > 1:
@@ -115,6 +114,11 @@ def _key(entry: Entry) -> str | None:
         return None
 
 
+def _first(done: Mapping[str, int]) -> Counter[str]:
+    """What process 0, which writes, has done already."""
+    return Counter(processes.gathered(dict(done), dict[str, int])[0])
+
+
 def _pending(entries: Iterable[Entry], done: Counter[str]) -> Iterator[Entry]:
     """The entries that are not `done`. Those that are, are struck off it."""
     for entry in entries:
@@ -135,11 +139,11 @@ def _check_inputs(entries: Iterable[Entry], done: Counter[str]) -> None:
         )
 
 
-def _results(job: Job, team: Team, entries: Iterator[Entry]) -> Iterator[_Result]:
-    worker = _Worker(job)
-    while taken := list(islice(entries, team.size * ROUND if team.size > 1 else 1)):
-        shares = team.gathered([worker.result(entry) for entry in taken[team.rank :: team.size]])
-        yield from (shares[index % team.size][index // team.size] for index in range(len(taken)))
+def _results(job: Job, entries: Iterator[Entry]) -> Iterator[_Result]:
+    worker, rank, size = _Worker(job), processes.rank(), processes.count()
+    while taken := list(islice(entries, size * ROUND if size > 1 else 1)):
+        shares = processes.gathered([worker.result(e) for e in taken[rank::size]], list[_Result])
+        yield from (shares[index % size][index // size] for index in range(len(taken)))
 
 
 def _write(

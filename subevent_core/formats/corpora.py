@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from subevent_core import paths
-from subevent_core.document import LANGUAGES, Document
+from subevent_core.document import LANGUAGES, NOREL, Document
 from subevent_core.errors import InputError
-from subevent_core.formats import conllu, ecbplus, encoding, meantime
+from subevent_core.formats import closure, conllu, ecbplus, encoding, meantime
 from subevent_core.formats.files import read
 
 SPLITS = ("train", "dev", "test")
@@ -78,8 +78,9 @@ def available() -> list[str]:
     """Sources with subevent annotation that `load` can read on this machine, the demo first."""
     sources = ["demo"]
     splits = SPLITS[::-1]
-    if installed("hieve"):
-        sources += [f"hieve:{split}" for split in splits]
+    sources += [
+        f"{name}:{split}" for name in ("hieve", "ic") if installed(name) for split in splits
+    ]
     if installed("msubevent"):
         sources += [f"msubevent:{part}:{split}" for part in parts("msubevent") for split in splits]
     return sources
@@ -87,19 +88,38 @@ def available() -> list[str]:
 
 def _folder(name: str) -> Path:
     if not (folder := paths.corpora() / name).is_dir():
-        raise InputError(f"{name} is not in {paths.corpora()}. Run `subevent data get {name}`.")
+        fix = (
+            f"Put your .tsvx files in {folder}"
+            if name == "ic"
+            else f"Run `subevent data get {name}`"
+        )
+        raise InputError(f"{name} is not in {paths.corpora()}. {fix}.")
     return folder
 
 
 def _hieve(part: str, split: str) -> Iterable[Document]:
     folder = _folder("hieve") / "processed"
     if part == "sorted":
-        start, end = {"train": (0, 60), "dev": (60, 80), "test": (80, 100)}[split]
-        files = sorted(folder.glob("*.tsvx"))[start:end]
+        files = _sorted_split(folder, split)
     else:
         ids = json.loads((paths.ASSETS / "hieve_split.json").read_bytes())[split]
         files = [folder / f"article-{id}.tsvx" for id in ids if part in ("", "paper")]
     return (replace(document, language="en") for file in files for document in read(file))
+
+
+def _ic(part: str, split: str) -> Iterable[Document]:
+    """The user's own licensed copy, closed under coreference and transitivity."""
+    for file in () if part else _sorted_split(_folder("ic"), split):
+        for document in read(file):
+            links = [relation for relation in document.relations if relation.label != NOREL]
+            yield closure.closed(replace(document, language="en", relations=tuple(links)))
+
+
+def _sorted_split(folder: Path, split: str) -> list[Path]:
+    """60%, 20% and 20% of the files, by sorted name."""
+    files = sorted(folder.glob("*.tsvx"))
+    start, end = {"train": (0, 3), "dev": (3, 4), "test": (4, 5)}[split]
+    return files[len(files) * start // 5 : len(files) * end // 5]
 
 
 def _msubevent(part: str, split: str) -> Iterable[Document]:
@@ -151,6 +171,7 @@ def _asset(name: str, part: str, split: str) -> Iterable[Document]:
 
 _LOADERS: dict[str, Callable[[str, str], Iterable[Document]]] = {
     "hieve": _hieve,
+    "ic": _ic,
     "msubevent": _msubevent,
     "meantime": _meantime,
     "ecbplus": _ecbplus,

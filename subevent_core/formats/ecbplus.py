@@ -30,7 +30,8 @@ def load(folder: Path, split: str) -> Iterator[Document]:
             data = encoding.content(file)
             with encoding.located(str(file)):
                 document = parse(data, file.stem, sentences)
-            yield replace(document, topic=f"{topic}{name.lstrip('0123456789')}")
+            if document.words:  # The list names a few sentences that do not exist.
+                yield replace(document, topic=f"{topic}{name.lstrip('0123456789')}")
 
 
 def parse(data: bytes, id: str, sentences: Collection[str] | None = None) -> Document:

@@ -35,6 +35,7 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
         members: Classifiers side by side on the one GCN, whose scores are averaged.
         pair_features: Add the mentions' own vectors, their product, positions and likeness to
             the paper's [event 1, event 2, max-pool].
+        graph_only: The share of training pairs that go without those, so that the graph must tell.
         outputs: Each has its own classifiers. Training fills it in.
         languages: Those that it was trained on.
         points: An operating point for each protocol, chosen on dev.
@@ -48,6 +49,7 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
     pair_hidden: Size = 192
     members: Annotated[int, Meta(ge=1, le=16)] = 1
     pair_features: bool = True
+    graph_only: Share = 0.0
     dropout: Share = 0.3
     input_dropout: Share = 0.3
     outputs: tuple[str, ...] = (MAIN,)
@@ -151,7 +153,7 @@ class _Classifiers(nn.Module):
     def __init__(self, config: RelationConfig) -> None:
         super().__init__()
         members, width = config.members, config.pair_hidden
-        self.pair_features = config.pair_features
+        self.pair_features, self.graph_only = config.pair_features, config.graph_only
         self.mention = nn.Sequential(
             nn.Dropout(config.input_dropout),
             _Linears(members, config.width, width),
@@ -172,6 +174,9 @@ class _Classifiers(nn.Module):
         if self.pair_features:
             both = torch.cat([first, second, first * second, (first - second).abs()], dim=-1)
             marks = summary.new_zeros(len(known), features.VALUES).scatter_(1, known, 2.0)
-            hidden = hidden + self.pair(both) + self.known(marks) + cosine * self.cosine
+            own = self.pair(both) + self.known(marks) + cosine * self.cosine
+            if self.training:
+                own = own * (torch.rand_like(own[..., :1]) >= self.graph_only)
+            hidden = hidden + own
         scores: Tensor = self.out(hidden)
         return scores

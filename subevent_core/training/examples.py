@@ -10,7 +10,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from subevent_core import models
-from subevent_core.document import Document
+from subevent_core.document import LABELS, Document
 from subevent_core.encoder.pool import EncoderPool, Layers
 from subevent_core.subevents.model import MAIN, MSUBEVENT, RelationHead
 from subevent_core.subevents.pairs import scored_pairs
@@ -28,11 +28,15 @@ class Encoded:
 
     Attributes:
         graphs: Its pruned graphs by number of pairs, for heads that differ in their seed alone.
+        taught: A teacher's probabilities for every scored pair. Shape (pairs, labels).
+        teacher_weight: Their share in the targets, beside the gold labels.
     """
 
     document: Document
     vectors: Tensor
     graphs: dict[int, Graphs] = field(default_factory=dict)
+    taught: np.ndarray | None = None
+    teacher_weight: float = 0.0
 
 
 def parsed(
@@ -66,6 +70,7 @@ class Example:
     """A document's pairs with their gold labels.
 
     Attributes:
+        targets: The probabilities to learn. Shape (pairs, labels).
         live: The graphs change as the model learns. Otherwise they are computed once.
     """
 
@@ -80,6 +85,9 @@ class Example:
         protocol = self.document.protocol if listed_only else None
         labels, weights = gold_labels(self.document, pairs, protocol)
         self.pairs, self.labels = pairs[weights > 0], labels[weights > 0]
+        self.targets = np.eye(len(LABELS))[self.labels]
+        if source.taught is not None:
+            self.targets += source.teacher_weight * (source.taught[weights > 0] - self.targets)
 
     def graphs(self, chosen: np.ndarray) -> Graphs:
         """The graphs of the pairs that `chosen` marks."""

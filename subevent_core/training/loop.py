@@ -20,7 +20,7 @@ from subevent_core.training.averaging import RecentMean, RunningMean, distillati
 
 Batch = TypeVar("Batch")
 Model = TypeVar("Model", bound=nn.Module, contravariant=True)
-#: Scores of shape (examples, classes), with the right class of each example.
+#: Scores of shape (examples, classes), with each example's class or class probabilities.
 Output = tuple[Tensor, Tensor]
 Count = Annotated[int, Meta(ge=1)]
 Amount = Annotated[float, Meta(ge=0)]

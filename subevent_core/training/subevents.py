@@ -13,13 +13,15 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 from sklearn.metrics import average_precision_score
 
+from subevent_core import models
 from subevent_core.document import SUBEVENT_LABELS, Document
 from subevent_core.errors import InputError
-from subevent_core.subevents.decoding import NONE, SAME, OperatingPoint
+from subevent_core.subevents.decoding import SAME, OperatingPoint
 from subevent_core.subevents.model import RelationConfig, RelationHead
 from subevent_core.training import examples as data
+from subevent_core.training import teaching
 from subevent_core.training.calibration import choose_point
-from subevent_core.training.examples import Encoded, Sample
+from subevent_core.training.examples import Encoded, Example, Sample
 from subevent_core.training.loop import Count, Output
 from subevent_core.training.recipe import Recipe, Sources, documents
 from subevent_core.training.tuning import Tuned, TunedTask
@@ -42,6 +44,7 @@ class RelationRecipe(Recipe, frozen=True, kw_only=True):
         norel_share: The share of unrelated pairs that an epoch samples. mSubEvent lists a
             sample of its own, which is used whole.
         repeat: How often an epoch shows a document, by its corpus's protocol. Others: once.
+        teacher: A model whose probabilities are mixed into the targets, by `teacher_weight`.
     """
 
     model: RelationConfig
@@ -53,7 +56,13 @@ class RelationRecipe(Recipe, frozen=True, kw_only=True):
     batch_words: Count = 700
     batch_pairs: Count | None = None
     norel_share: Annotated[float, Meta(gt=0, le=1)] = 0.3
-    repeat: dict[Literal["hieve", "msubevent"], float] = field(default_factory=dict)
+    repeat: dict[str, float] = field(default_factory=dict)
+    teacher: str = ""
+    teacher_weight: Annotated[float, Meta(ge=0, le=1)] = 0.5
+
+    def __post_init__(self) -> None:
+        if unknown := self.repeat.keys() - {"hieve", "msubevent"}:
+            raise ValueError(f"repeat.{min(unknown)} is unknown. Use hieve or msubevent")
 
     def parsed(self, sources: Sources) -> list[Document]:
         """The documents of `sources`, with trees from the recipe's parser."""
@@ -75,13 +84,12 @@ class RelationTask:
 
     def batches(self, random: Random) -> list[list[Sample]]:
         generator = np.random.default_rng(random.getrandbits(32))
-        repeats: dict[str | None, float] = {**self.recipe.repeat}  # type: ignore[dict-item]
         samples = []
         for example in self.train:
-            protocol, size = example.document.protocol, len(example.pairs)
-            share = 1 if protocol == "msubevent" else self.recipe.norel_share
-            for _ in range(int(repeats.get(protocol, 1) + random.random())):
-                chosen = (example.labels != NONE) | (generator.random(size) < share)
+            size, chance = len(example.pairs), self._thinned(example).sum(1)
+            repeats = self.recipe.repeat.get(example.document.protocol or "", 1)
+            for _ in range(int(repeats + random.random())):
+                chosen = generator.random(size) < chance
                 part = generator.permutation(chosen.sum()) // (self.recipe.batch_pairs or size)
                 parts = np.full(size, -1)
                 parts[chosen] = part
@@ -93,8 +101,14 @@ class RelationTask:
     def forward(self, model: RelationHead, batch: list[Sample]) -> list[Output]:
         """Every member learns alone."""
         scores = data.batch_scores(model, batch)
-        labels = torch.from_numpy(np.concatenate([s.example.labels[s.chosen] for s in batch]))
-        return [(scores.flatten(0, 1), labels.repeat(len(scores)).to(scores.device))]
+        thinned = np.concatenate([self._thinned(s.example)[s.chosen] for s in batch])
+        targets = torch.from_numpy(thinned / thinned.sum(1, keepdims=True)).to(scores)
+        return [(scores.flatten(0, 1), targets.repeat(len(scores), 1))]
+
+    def _thinned(self, example: Example) -> np.ndarray:
+        """The chance that a pair has each label and is sampled. Shape (pairs, labels)."""
+        share = 1 if example.document.protocol == "msubevent" else self.recipe.norel_share
+        return example.targets * [1, 1, 1, share]
 
     def score(self, model: RelationHead) -> float:
         right, links = defaultdict(list), defaultdict(list)
@@ -160,6 +174,7 @@ def fit_head(
 
 def train_subevents(recipe: RelationRecipe) -> float:
     """Train and save a relation head, and return its average precision on dev."""
+    teacher = recipe.teacher and RelationHead.load(models.head_file(recipe.teacher, "relations"))
     for name, sources in (("train", recipe.train), ("dev", recipe.dev)):
         if not any(r.label in SUBEVENT_LABELS for d in documents(sources) for r in d.relations):
             raise InputError(f"{name}: has no subevent links. Name files with gold relations.")
@@ -169,6 +184,8 @@ def train_subevents(recipe: RelationRecipe) -> float:
         layers = ENGLISH_ENCODERS if english else MULTILINGUAL_ENCODERS
         recipe = replace(recipe, model=replace(recipe.model, encoders=layers))
     train, dev = (data.encoded(found, recipe.model.encoders, recipe.pool()) for found in parsed)
+    if teacher:
+        train = teaching.taught(train, teacher, weight=recipe.teacher_weight, pool=recipe.pool())
     head, score = fit_head(recipe, train, dev)
     head.save(Path(recipe.output) / f"{recipe.name}.safetensors")
     return score

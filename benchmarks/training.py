@@ -1,0 +1,24 @@
+"""An epoch of the relation head on cached vectors, with its dev scores and operating points."""
+
+import tempfile
+import time
+
+from subevent_core.training import examples, tasks
+from subevent_core.training.subevents import fit_head
+
+
+def measure() -> dict[str, float]:
+    """Seconds on few and on many model-labelled articles. The graphs are computed beforehand."""
+    seconds = {}
+    with tempfile.TemporaryDirectory() as folder:
+        recipe = tasks.checked("relations", ["schedule.epochs=1", f"output={folder}"])
+        small, large = (
+            examples.encoded(recipe.parsed(source), recipe.model.encoders, recipe.pool())
+            for source in ("articles:nl:dev", "articles:dev")
+        )
+        fit_head(recipe, large, small)
+        for corpus in (small, large):
+            start = time.perf_counter()
+            fit_head(recipe, corpus, small)
+            seconds[f"one epoch, {len(corpus)} articles"] = time.perf_counter() - start
+    return seconds
