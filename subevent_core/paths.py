@@ -28,6 +28,10 @@ def corpora() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that replaces `path` once written, so that no half-written file is left."""
+    if path.exists() and not path.is_file():  # A device or pipe is written to, never replaced.
+        yield path
+        return
+    path = path.resolve() if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.{uuid4().hex}")
     try:

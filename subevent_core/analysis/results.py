@@ -134,7 +134,11 @@ def table(result: Result) -> list[dict[str, str]]:
 
 def markdown(result: Result) -> str:
     """The result as a Markdown table: each mean, with its 95% interval where seeds differ."""
-    lines = table(result)
+    return markdown_table(table(result))
+
+
+def markdown_table(lines: Sequence[dict[str, str]]) -> str:
+    """Rows of cells by heading as Markdown, with every column but the first set right."""
     rule = ["---", *["--:"] * (len(lines[0]) - 1)]
     cells = [list(lines[0]), rule, *(list(line.values()) for line in lines)]
     return "\n".join(

@@ -1,6 +1,6 @@
 """Scores of parses, mentions and relations against gold documents, from 0 to 100."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -66,7 +66,7 @@ def pair_weight(gold: Relation | None, protocol: str | None) -> float:
 
 def relation_score(paired: Paired, protocol: str = "all-pairs") -> Score:
     """The micro score over the two subevent labels. Pairs are matched by their offsets."""
-    counts: Counter[str] = Counter()
+    counts: dict[str, float] = defaultdict(float)
     for gold, predicted in paired:
         right, found = _by_offsets(gold), _by_offsets(predicted)
         for key in right.keys() | found.keys():

@@ -24,10 +24,7 @@ _SHOWN = 10
 @click.option("--detect", is_flag=True, help="Ignore the gold mentions, and score detection too.")
 @click.option("--unseen", is_flag=True, help="Only mSubEvent articles with no chunk in train.")
 @click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
-@options.model
-@options.parser
-@options.language
-@options.device
+@options.pipeline
 def command(
     sources: tuple[str, ...],
     predictions: str | None,

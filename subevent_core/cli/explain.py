@@ -38,10 +38,7 @@ if TYPE_CHECKING:
 @click.option(
     "--against-path", is_flag=True, help="List gold pairs that one model alone gets right."
 )
-@options.model
-@options.parser
-@options.language
-@options.device
+@options.pipeline
 @options.protocol
 def command(
     file: str | None,

@@ -1,9 +1,14 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import click
 
 from subevent_core.document import PROTOCOLS
 from subevent_core.models import DEFAULT, PARSERS
+
+Command = TypeVar("Command", bound=Callable[..., None])
 
 model = click.option("--model", default=DEFAULT, show_default=True, help="A name or a folder.")
 parser = click.option(
@@ -22,3 +27,8 @@ protocol = click.option(
     show_default=True,
     help="Whose operating point to use.",
 )
+
+
+def pipeline(command: Command) -> Command:
+    """Add --model, --parser, --language and --device."""
+    return model(parser(language(device(command))))

@@ -19,10 +19,7 @@ if TYPE_CHECKING:
 @predict.sources
 @predict.output
 @predict.overwrite
-@options.model
-@options.parser
-@options.language
-@options.device
+@options.pipeline
 def command(
     sources: tuple[str, ...],
     output: Path | None,

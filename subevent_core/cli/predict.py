@@ -36,10 +36,7 @@ overwrite = click.option("--overwrite", is_flag=True, help="Replace the output a
 @overwrite
 @click.option("--include-norel", is_flag=True, help="List unrelated pairs too.")
 @options.protocol
-@options.model
-@options.parser
-@options.language
-@options.device
+@options.pipeline
 def command(
     sources: tuple[str, ...],
     format: str | None,

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from subevent_core.cli import options
-from subevent_core.errors import InputError
+from subevent_core.cli.output import write
 
 
 @click.command("report")
@@ -38,7 +38,6 @@ def command(
 
     NAME is a session, a saved run, or the file of an exported session.
     """
-    from subevent_core import paths
     from subevent_core.analysis import cosine, exchange, metrics
     from subevent_core.analysis.store import Store
     from subevent_core.encoder.similarity import DEFAULT, SentenceEmbedder
@@ -57,12 +56,4 @@ def command(
         if similarity or embedder:
             found = cosine.cosines(run, SentenceEmbedder(embedder or DEFAULT, device=device))
         content = report(run, notes.name, notes, found).encode()
-    if output is None:
-        click.echo(content, nl=False)
-        return
-    try:
-        with paths.replacing(output) as temporary:
-            temporary.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{output}: {error.strerror}. Choose another --output.") from error
-    click.echo(f"Wrote {output}", err=True)
+    write(content, output)

@@ -52,7 +52,7 @@ def _complete(folder: Path) -> bool:
 
 
 def _reporting_bar(progress: Progress) -> Any:
-    class Bar(tqdm):  # type: ignore[type-arg]
+    class Bar(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
             options.pop("name", None)
             super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})

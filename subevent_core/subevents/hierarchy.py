@@ -52,7 +52,7 @@ class Hierarchy:
         graph: nx.DiGraph[int] = nx.DiGraph(list(best))
         if nx.is_directed_acyclic_graph(graph):
             graph = nx.transitive_reduction(graph)
-        return cls(events, tuple(Link(*ends, best[ends]) for ends in sorted(graph.edges)))
+        return cls(events, tuple(Link(a, b, best[a, b]) for a, b in sorted(graph.edges)))
 
     def outline(self) -> Iterator[tuple[int, int, Link | None]]:
         """Depth first: each linked event's depth, its index and the link that leads to it.

@@ -101,5 +101,5 @@ def _scrambled(block: Block) -> Tensor:
     """A pseudo-random order of words that depends on the pair alone, not on its block."""
     words = torch.arange(block.span.start, block.span.stop, device=block.events.device)
     first, second = (block.events + block.span.start).T[..., None]
-    mixed = (words * 2654435761 + first * 40503 + second * 7919) % 2147483647
+    mixed: Tensor = (words * 2654435761 + first * 40503 + second * 7919) % 2147483647
     return mixed * mixed % 2147483647

@@ -60,5 +60,5 @@ def using(weights: Sequence[Tensor], values: Sequence[Tensor]) -> Iterator[None]
 
 def distillation_loss(student: Tensor, teacher: Tensor, temperature: float) -> Tensor:
     """The mean squared error between softmax(scores / temperature) of student and teacher."""
-    softened = ((scores.float() / temperature).softmax(-1) for scores in (student, teacher))
-    return torch.nn.functional.mse_loss(*softened)
+    learned, taught = ((scores.float() / temperature).softmax(-1) for scores in (student, teacher))
+    return torch.nn.functional.mse_loss(learned, taught)

@@ -160,7 +160,7 @@ def batch_scores(head: RelationHead, batch: Sequence[Sample]) -> Tensor:
 @torch.no_grad()
 def scored(head: RelationHead, found: Sequence[Example]) -> list[Scored]:
     """Raw scores for all pairs of the examples."""
-    scores = {}
+    scores: dict[Example, np.ndarray] = {}
     for batch in grouped([Sample(e, np.ones(len(e.pairs), dtype=bool)) for e in found], 300):
         parts = batch_scores(head, batch).mean(0).cpu().split([len(s.chosen) for s in batch])
         scores |= {s.example: part.double().numpy() for s, part in zip(batch, parts, strict=True)}

@@ -1,5 +1,6 @@
 """Training of the two heads that read sentences: the parser and the trigger detector."""
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from itertools import cycle, groupby
 from pathlib import Path
 from random import Random
 from statistics import fmean
+from typing import Any, Generic, TypeVar
 
 import msgspec
 import torch
@@ -22,6 +24,8 @@ from subevent_core.syntax.parser import LABELS, Parser
 from subevent_core.training.cache import cached_vectors
 from subevent_core.training.loop import Output
 from subevent_core.training.recipe import Recipe, documents
+
+Reader = TypeVar("Reader", Parser, TriggerDetector)
 
 
 class SentenceRecipe(Recipe, frozen=True, kw_only=True):
@@ -45,7 +49,7 @@ class Example:
     language: str | None
 
 
-class SentenceTask:
+class SentenceTask(ABC, Generic[Reader]):
     """Batches of sentences, and a dev score that is the mean over languages."""
 
     def __init__(
@@ -77,6 +81,12 @@ class SentenceTask:
         groups = [[chosen[i] for i in g] for g in by_length(lengths, self.recipe.batch_words)]
         return random.sample(groups, len(groups))
 
+    @abstractmethod
+    def forward(self, model: Reader, batch: list[Example]) -> list[Output]: ...
+
+    @abstractmethod
+    def score(self, model: Reader) -> float: ...
+
     def pad(self, batch: list[Example]) -> tuple[Sentences, Tensor]:
         device = self.pool.device
         targets = pad_sequence([example.targets for example in batch], batch_first=True)
@@ -90,7 +100,7 @@ class SentenceTask:
             groups[gold.language].append((gold, predict(gold, vectors.to(self.pool.device))))
         return list(groups.values())
 
-    def run(self, kind: type[Parser | TriggerDetector], name: str) -> float:
+    def run(self, kind: Callable[[Any], Reader], name: str) -> float:
         torch.manual_seed(self.recipe.seed)
         config = msgspec.structs.replace(self.recipe.model, width=self.vectors[0].size(1))
         model = kind(config)
@@ -101,7 +111,7 @@ class SentenceTask:
         return score
 
 
-class ParserTask(SentenceTask):
+class ParserTask(SentenceTask[Parser]):
     def forward(self, model: Parser, batch: list[Example]) -> list[Output]:
         sentences, targets = self.pad(batch)
         heads, labels = targets.unbind(-1)
@@ -113,7 +123,7 @@ class ParserTask(SentenceTask):
         return fmean(attachment(group)[0] for group in self.by_language(model.parse))
 
 
-class TriggerTask(SentenceTask):
+class TriggerTask(SentenceTask[TriggerDetector]):
     def forward(self, model: TriggerDetector, batch: list[Example]) -> list[Output]:
         sentences, targets = self.pad(batch)
         return [(model(sentences)[sentences.mask], targets[sentences.mask])]

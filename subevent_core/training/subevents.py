@@ -108,10 +108,11 @@ class RelationTask:
     def _thinned(self, example: Example) -> np.ndarray:
         """The chance that a pair has each label and is sampled. Shape (pairs, labels)."""
         share = 1 if example.document.protocol == "msubevent" else self.recipe.norel_share
-        return example.targets * [1, 1, 1, share]
+        return np.asarray(example.targets * [1, 1, 1, share])
 
     def score(self, model: RelationHead) -> float:
-        right, links = defaultdict(list), defaultdict(list)
+        right: dict[str | None, list[bool]] = defaultdict(list)
+        links: dict[str | None, list[float]] = defaultdict(list)
         for example, scored in zip(self.dev, data.scored(model, self.dev), strict=True):
             corpus = example.document.protocol
             right[corpus] += (example.labels[:, None] == np.arange(SAME)).ravel().tolist()

@@ -18,12 +18,13 @@ from subevent_core.ui.state import (
     current_pair,
     examples,
     set_document,
+    set_pair,
 )
 
 #: The corpus name under which case studies are linked.
 CASES = "cases"
 _OWN = "your text"
-_PAIR, _LINK, _TYPED = "lens.pair", "alignment.link", "alignment.typed"
+_LINK, _TYPED = "alignment.link", "alignment.typed"
 
 
 def follow_link() -> None:
@@ -37,7 +38,7 @@ def follow_link() -> None:
         if "source" in link and "target" in link:
             document = lens().prepare(current_document())
             ids = (document.mention(link[side]).id for side in ("source", "target"))
-            st.session_state[_PAIR] = tuple(ids)
+            set_pair(*ids)
 
 
 def document_picker() -> Document:
@@ -78,11 +79,12 @@ def pair_picker(scores: PairScores) -> tuple[str, str]:
     pair = current_pair()
     if not pair or pair[0] == pair[1] or not set(pair) <= set(ids):
         pair = _likeliest(scores)
-    source, target = state[_PAIR] = state["alignment.source"], state["alignment.target"] = pair
+    source, target = state["alignment.source"], state["alignment.target"] = pair
+    set_pair(source, target)
 
     def picked() -> None:
         first, second = state["alignment.source"], state["alignment.target"]
-        state[_PAIR] = (target, source) if first == second else (first, second)
+        set_pair(*((target, source) if first == second else (first, second)))
 
     names, marks = event_names(document), _marks(scores, ids.index(source))
     st.selectbox(
@@ -151,7 +153,7 @@ def _open(corpus: str, id: str | None) -> None:
         raise InputError(f'{corpus} has no document "{id}". Pick one below.')
     if corpus == CASES:
         set_document(_cases()[id].document(lens()), corpus)
-        st.session_state[_PAIR] = "source", "target"
+        set_pair("source", "target")
     else:
         set_document(corpus_documents(corpus)[id], corpus)
 

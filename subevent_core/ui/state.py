@@ -29,9 +29,14 @@ def current_corpus() -> str | None:
 
 
 def current_pair() -> tuple[str, str] | None:
-    """The ids that `open_alignment` was last given for the current document."""
+    """The ids of the pair of the current document that was last looked at."""
     pair: tuple[str, str] | None = st.session_state.get("lens.pair")
     return pair
+
+
+def set_pair(source_id: str, target_id: str) -> None:
+    """Remember the pair of the current document that is being looked at."""
+    st.session_state["lens.pair"] = source_id, target_id
 
 
 def set_document(document: Document, corpus: str | None = None) -> None:
@@ -49,7 +54,7 @@ def open_alignment(
     Call it from the page's own code, not from a widget's callback.
     """
     set_document(document, corpus)
-    st.session_state["lens.pair"] = source_id, target_id
+    set_pair(source_id, target_id)
     link = {"corpus": corpus, "doc": document.id, "source": source_id, "target": target_id}
     st.switch_page(
         paths.PROJECT / "pages" / "alignment.py",

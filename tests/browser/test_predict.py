@@ -180,3 +180,19 @@ def test_a_failed_download_says_so_and_keeps_the_text(start_server, page, visit,
     predict.paste(STORM)
     expect(predict.alerts).to_contain_text("Could not download")
     expect(predict.box).to_have_value(STORM)
+
+
+def test_ten_tabs_at_once_get_their_own_results(server, page):
+    tabs = [page.context.new_page() for _ in range(10)]
+    for tab in tabs:
+        tab.goto(server.url)
+    for number, tab in enumerate(tabs):
+        tab.locator(".lens-text mark").first.wait_for()
+        tab.get_by_role("textbox", name="Text").fill(f"{STORM} It sank {number} boats.")
+    for tab in tabs:
+        tab.get_by_role("button", name="Find events").click()
+    for number, tab in enumerate(tabs):
+        expect(tab.locator(".lens-text")).to_contain_text(f"It sank {number} boats.")
+        expect(tab.locator(".lens-text mark", has_text="flooded")).to_be_visible()
+        assert tab.get_by_test_id("stException").count() == 0
+    assert "Traceback" not in server.log.read_text()
