@@ -6,16 +6,19 @@ another (A, A1, A11) is a part of it. A topic's heading lists its hard pairs.
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 
 from subevent_core import paths
 from subevent_core.coreference import data, lexical
 from subevent_core.document import Document, Mention
+from subevent_core.errors import InputError
 from subevent_core.syntax.words import with_words
 
 FILE = paths.ASSETS / "dutch" / "corpus.txt"
+OUTLINES = paths.PROJECT / "train" / "dutch" / "outlines.txt"
 NO_SHARED_WORDS, CAUSE, SAME_KIND, SIBLINGS = HARD_CASES = (
     "identity without shared words",
     "cause that is no part",
@@ -33,6 +36,7 @@ class Story:
     articles: tuple[Document, ...]
     listed: dict[str, set[frozenset[str]]]
 
+    @cached_property
     def topic(self) -> data.Topic:
         """Every pair of its mentions, with the hard cases marked."""
         spans = [span for article in self.articles for span in data.spans_of(article)]
@@ -63,6 +67,30 @@ def stories(split: str | None = None) -> list[Story]:
     found = _stories()
     splits = data.split_names(story.name for story in found)
     return [story for story in found if split in (None, splits[story.name])]
+
+
+def named(source: str) -> list[data.Topic] | None:
+    """The topics of `dutch`, `dutch:SPLIT` or `dutch:outlines`. None for any other source."""
+    name, _, part = source.partition(":")
+    if name != "dutch" or Path(source).exists():
+        return None
+    if part not in ("", "outlines", *data.SPLITS):
+        raise InputError(f"{source}: no such part of dutch. Use train, dev, test or outlines.")
+    return outlines() if part == "outlines" else [story.topic for story in stories(part or None)]
+
+
+def outlines() -> list[data.Topic]:
+    """More topics for training, which list their mentions and have no articles."""
+    topics = []
+    for number, line in enumerate(OUTLINES.read_text("utf-8").splitlines(), 1):
+        if not line.startswith("%"):
+            events = [event.split(" ", 1) for event in line.split("; ")]
+            found = [(code, text) for code, texts in events for text in texts.split(" / ")]
+            pairs = data.all_pairs(len(found))
+            gold = np.array([relation(found[a][0], found[b][0]) for a, b in pairs])
+            spans = [data.Span(text) for _, text in found]
+            topics.append(data.Topic(f"outline-{number}", spans, pairs, gold))
+    return topics
 
 
 @cache

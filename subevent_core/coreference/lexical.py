@@ -70,6 +70,11 @@ def similarities(texts: Sequence[str], pairs: np.ndarray) -> np.ndarray:
     return np.array(rows, np.float32).reshape(-1, SIMILARITIES)
 
 
+def lengths(spans: Sequence[Span]) -> np.ndarray:
+    """Each mention's number of words, on a log scale."""
+    return np.log([2 + form(span.text).length for span in spans])
+
+
 def places(spans: Sequence[Span], pairs: np.ndarray) -> np.ndarray:
     """Discourse features: another article, the same, the same sentence, distance, shared words.
 

@@ -1,0 +1,112 @@
+"""`subevent corefer`."""
+
+import json
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from subevent_core.cli import options
+from subevent_core.cli.predict import sources
+from subevent_core.coreference.folders import DEFAULT
+from subevent_core.errors import InputError
+
+if TYPE_CHECKING:
+    from subevent_core.coreference.graph import EventGraph
+    from subevent_core.formats.pairs import Pair
+
+
+@click.command("corefer")
+@sources
+@click.option("--format", "form", type=click.Choice(["table", "json", "csv"]), default="table")
+@click.option("--context/--no-context", default=True, help="Read a pair table's contexts, or not.")
+@click.option(
+    "--save", metavar="NAME", help="Score labelled pairs, and keep the run for the pages."
+)
+@click.option("--model", default=DEFAULT, show_default=True, help="A coreference model or folder.")
+@options.parser
+@options.language
+@options.device
+def command(
+    sources: tuple[str, ...],
+    form: str,
+    context: bool,
+    save: str | None,
+    model: str,
+    parser: str,
+    language: str | None,
+    device: str | None,
+) -> None:
+    """Find which event mentions are the same event, and which are part of which.
+
+    Give articles for a graph of their events, or a table with the columns mention_a and mention_b
+    for a label in each row. A FILE may be a folder, - for standard input, or dutch:test for the
+    pairs of the bundled corpus.
+    """
+    from dataclasses import replace
+    from functools import cache
+
+    from subevent_core.coreference import folders, inputs
+
+    folders.file(model)
+    given = inputs.read(sources, sys.stdin.buffer, labelled=save is not None)
+    if given.articles and (save is not None or not context):
+        raise InputError("--save and --no-context are for pair tables. Leave them out.")
+    if save is not None:  # Refuse a bad name or store before the long part.
+        from subevent_core.analysis.store import Store, checked_name
+
+        save, store = checked_name(save, "run"), Store()
+
+    import subevent_core
+    from subevent_core.coreference.resolver import Resolver, labelled
+
+    resolver = Resolver(model, device=device)
+    if given.articles:
+        from subevent_core.syntax.language import code
+
+        articles = [replace(a, language=code(language)) if language else a for a in given.articles]
+        lens = cache(lambda: subevent_core.load(parser=parser, device=device))
+        _print_graph(resolver.graph(articles, lens), form)
+        return
+    topic = given.topic if context else given.topic.bare()
+    outcome = resolver.outcome(topic)
+    _print_pairs(labelled(given.rows, outcome), form)
+    if save is not None:
+        from subevent_core.analysis.coreference import run_of
+        from subevent_core.coreference.outcome import macro_f1
+
+        saved = store.save(run_of(given, outcome, system=model), save)
+        score = macro_f1(topic.gold, outcome.labels)
+        click.echo(f'Macro F1 {score:.1f}. Saved the run "{saved.name}" ({saved.id}).', err=True)
+
+
+def _print_graph(graph: "EventGraph", form: str) -> None:
+    from subevent_core.coreference.graph import COLUMNS
+    from subevent_core.formats import tables
+
+    for note in graph.notes:
+        click.echo(note, err=True)
+    if form == "json":
+        click.echo(json.dumps(graph.record(), ensure_ascii=False))
+    elif form == "csv":
+        click.echo(tables.write(graph.rows(), COLUMNS), nl=False)
+    else:
+        click.echo("\n".join(graph.lines()))
+
+
+def _print_pairs(rows: "list[Pair]", form: str) -> None:
+    from subevent_core.formats import pairs
+
+    if form == "csv":
+        click.echo(pairs.write(rows), nl=False)
+        return
+    for row in rows:
+        if form == "json":
+            click.echo(json.dumps(asdict(row), ensure_ascii=False))
+        else:
+            sign = {"a": ">", "b": "<"}.get(
+                row.whole or "", "=" if row.label == "IDENTITY" else "|"
+            )
+            mentions = " ".join(f"{row.mention_a} {sign} {row.mention_b}".split())
+            click.echo(f"{row.label:<10}  {row.probability:.2f}  {mentions}")
