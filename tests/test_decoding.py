@@ -41,6 +41,12 @@ def test_the_weakest_link_of_a_cycle_gives_way():
     assert labels.tolist() == [PARENT, PARENT, PARENT]
 
 
+def test_only_a_strong_link_nests_one_sibling_in_another():
+    for probability, label in ((0.4, NONE), (0.6, PARENT)):
+        probabilities = np.stack([sure(PARENT), sure(PARENT), sure(PARENT, probability)])
+        assert decode(scored_pairs(3), probabilities, OperatingPoint(threshold=0.3))[2] == label
+
+
 def test_coreferent_mentions_share_their_links():
     probabilities = np.stack([sure(SAME), sure(PARENT), sure(PARENT, 0.3)])
     assert decode(scored_pairs(3), probabilities, OperatingPoint()).tolist() == [

@@ -10,6 +10,9 @@ from subevent_core.document import LABELS
 from subevent_core.heads import Config
 
 PARENT, CHILD, SAME, NONE = range(len(LABELS))
+#: To nest two parts of one whole, a link must pass the threshold by this much. Weak links between
+#: siblings change few pairs, but each adds a false level to the hierarchy.
+SIBLING_MARGIN = 0.2
 
 
 class OperatingPoint(Config, frozen=True, kw_only=True):
@@ -84,9 +87,14 @@ def _nest(links: np.ndarray, gains: np.ndarray, size: int) -> list[int]:
     above: dict[int, set[int]] = defaultdict(set)
     below: dict[int, set[int]] = defaultdict(set)
     likely = np.flatnonzero(totals > 0)
-    for key in keys[likely[np.argsort(-(totals / counts)[likely], kind="stable")]].tolist():
+    means = (totals / counts)[likely]
+    for mean, key in sorted(
+        zip(means.tolist(), keys[likely].tolist(), strict=True), key=lambda link: -link[0]
+    ):
         parent, child = divmod(key, size)
         if parent == child or child in above[parent] or child in below[parent]:
+            continue
+        if mean <= SIBLING_MARGIN and above[parent] & above[child]:
             continue
         wholes, parts = above[parent] | {parent}, below[child] | {child}
         implied = (a * size + b for a, b in product(wholes, parts) if b not in below[a])

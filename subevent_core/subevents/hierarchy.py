@@ -30,7 +30,7 @@ class Hierarchy:
 
     @classmethod
     def of(cls, document: Document, min_probability: float = 0.0) -> "Hierarchy":
-        """Merge coreferent mentions and reduce the links, from the relations that are likely enough.
+        """Merge coreferent mentions and reduce the links, from relations that are likely enough.
 
         Gold annotation may hold cycles. Then no link is left out.
         """

@@ -1,11 +1,11 @@
-"""Choose each protocol's operating point on dev: calibration, thresholds and decoding."""
+"""Choose each protocol's operating point on dev: its calibration and threshold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from msgspec.structs import replace
+from scipy.ndimage import uniform_filter1d
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
@@ -14,7 +14,6 @@ from subevent_core.document import LABELS, NOREL, Document
 from subevent_core.subevents.decoding import SAME, OperatingPoint, decode
 
 _THRESHOLDS = np.arange(0.1, 0.71, 0.025).round(3).tolist()
-_COREF_THRESHOLDS = (0.5, 0.4, 0.6)
 
 
 def gold_labels(
@@ -41,7 +40,7 @@ class Scored:
 def choose_point(dev: Sequence[Scored], protocol: str, output: str) -> OperatingPoint:
     """The point with the best F1 under `protocol`, the links of each corpus counting alike.
 
-    For `all-pairs` it always decodes a hierarchy, and keeps precision no lower than recall.
+    For `all-pairs` it keeps precision no lower than recall.
     """
     labels, weights = _gold(dev, protocol)
     corpus = np.repeat([str(s.document.protocol) for s in dev], [len(s.pairs) for s in dev])
@@ -50,15 +49,15 @@ def choose_point(dev: Sequence[Scored], protocol: str, output: str) -> Operating
     pairs, scores = _joined(dev)
     point = _calibrated(scores, labels, weights, output)
 
-    def merit(point: OperatingPoint) -> tuple[bool, float]:
-        score = _score(decode(pairs, point.probabilities(scores), point), labels, weights)
-        return protocol != "all-pairs" or score.precision >= score.recall > 0, score.f1
-
     # mSubEvent's links are not closed, and its protocol scores too few pairs to decode from.
-    decodings = {"all-pairs": [True], "hieve": [True, False], "msubevent": [False]}[protocol]
-    options = product(decodings, _THRESHOLDS)
-    point = max((replace(point, hierarchy=h, threshold=t) for h, t in options), key=merit)
-    return max((replace(point, coref_threshold=t) for t in _COREF_THRESHOLDS), key=merit)
+    point = replace(point, hierarchy=protocol != "msubevent")
+    probabilities = point.probabilities(scores)
+    points = [replace(point, threshold=threshold) for threshold in _THRESHOLDS]
+    found = [_score(decode(pairs, probabilities, p), labels, weights) for p in points]
+    # Dev sets are small, so a threshold is judged together with its neighbours.
+    smoothed = uniform_filter1d([score.f1 for score in found], 3, mode="nearest")
+    allowed = [protocol != "all-pairs" or s.precision >= s.recall > 0 for s in found]
+    return points[max(range(len(points)), key=lambda index: (allowed[index], smoothed[index]))]
 
 
 def score_at(dev: Sequence[Scored], point: OperatingPoint, protocol: str) -> Score:
