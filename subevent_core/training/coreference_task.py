@@ -108,8 +108,9 @@ class PairTask:
 
     def _hidden(self, batch: Topic, random: Random) -> Topic:
         """Hide contexts, or only the articles that they are from, as a pair table would."""
-        if random.random() < self.bare:
-            return batch.bare()
+        # In corpora of triggers that mark only identity, the words alone cannot settle a pair.
+        if random.random() < self.bare and data.NOT_SAME not in batch.gold:
+            return _with_twins(batch.bare())
         if self.by_mention and random.random() < 0.2:
             return replace(batch, spans=[replace(span, article="") for span in batch.spans])
         return batch
@@ -142,6 +143,13 @@ class PairTask:
         pairs = pairs[: round(self.strangers * len(batch.pairs))]
         gold = np.concatenate([batch.gold, np.full(len(pairs), APART)])
         return Topic(batch.name, batch.spans, np.concatenate([batch.pairs, pairs]), gold)
+
+
+def _with_twins(batch: Topic) -> Topic:
+    """Pair some mentions with themselves. Writers vary their words, so corpora lack such pairs."""
+    twins = np.arange(0, len(batch.spans), 8).repeat(2).reshape(-1, 2)
+    gold = np.concatenate([batch.gold, np.full(len(twins), SAME)])
+    return Topic(batch.name, batch.spans, np.concatenate([batch.pairs, twins]), gold)
 
 
 def _sample(topic: Topic, size: int, generator: np.random.Generator) -> Topic:

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.cluster.hierarchy import fcluster, linkage
+from sklearn.metrics import f1_score
+
+from subevent_core.analysis.coreference import cluster_scores
+from subevent_core.coreference import clustering, ensemble, retrieval
+from subevent_core.coreference.data import THREE_WAY, all_pairs
+from subevent_core.coreference.outcome import Outcome, decide, macro_f1
+
+generators = st.integers(0, 10_000).map(np.random.default_rng)
+
+
+@given(generators, st.integers(2, 25), st.floats(0.2, 0.9))
+def test_clusters_are_those_of_scipys_average_linkage(generator, count, threshold):
+    pairs = all_pairs(count)
+    same = generator.random(len(pairs))
+    ours = clustering.cluster(count, pairs, same, threshold)
+    theirs = fcluster(linkage(1 - same, "average"), 1 - threshold, "distance")
+    assert ((ours[:, None] == ours) == (theirs[:, None] == theirs)).all()
+
+
+def test_identity_is_transitive():
+    found = clustering.cluster(4, np.array([[0, 1], [1, 3]]), np.array([0.9, 0.8]), 0.5)
+    assert found.tolist() == [0, 0, 1, 0]
+
+
+def test_two_parts_of_one_whole_are_not_linked():
+    probabilities = np.array([[0, 0.9, 0, 0.1], [0, 0.8, 0, 0.2], [0, 0.1, 0.1, 0.8]])
+    links = clustering.link(np.arange(3), all_pairs(3), probabilities, np.full(3, 0.5))
+    assert [(link.whole, link.part) for link in links] == [(0, 1), (0, 2)]
+
+
+def test_a_link_needs_only_the_lowest_threshold_of_its_pairs():
+    events, pairs = np.array([0, 0, 1]), np.array([[0, 2], [1, 2]])
+    probabilities = np.array([[0, 0.7, 0, 0.3], [0, 0.5, 0, 0.5]])
+    assert not clustering.link(events, pairs, probabilities, np.array([0.8, 0.8]))
+    [found] = clustering.link(events, pairs, probabilities, np.array([0.8, 0.5]))
+    assert found.probability == pytest.approx(0.6)
+
+
+def test_the_weakest_link_of_a_cycle_is_dropped():
+    probabilities = np.array([[0, 0.9, 0, 0.1], [0, 0, 0.6, 0.4], [0, 0.8, 0, 0.2]])
+    links = clustering.link(np.arange(3), all_pairs(3), probabilities, np.full(3, 0.5))
+    assert [(link.whole, link.part) for link in links] == [(0, 1), (1, 2)]
+
+
+def test_candidates_grow_with_the_collection_and_hold_the_near_pairs():
+    generator = np.random.default_rng(0)
+    mentions, sentences = np.tile(generator.normal(size=(2, 600, 16)), (1, 2, 1))
+    pairs = retrieval.candidates(mentions, sentences, [str(n // 10) for n in range(1200)], -1)
+    assert len(pairs) <= retrieval.MENTIONS * 1200
+    assert (pairs[:, 0] < pairs[:, 1]).all()
+    assert {(n, n + 600) for n in range(600)} <= set(map(tuple, pairs.tolist()))
+
+
+def test_articles_about_different_things_are_not_compared():
+    vectors = np.array([[1.0, 0], [1, 0.1], [0, 1], [0.1, 1]])
+    assert retrieval.candidates(vectors, vectors, "a b c c".split(), 0.5).tolist() == [
+        [0, 1],
+        [2, 3],
+    ]
+
+
+def test_cluster_scores_match_a_worked_example():
+    # Two of three gold clusters are merged.
+    scores = cluster_scores(np.repeat([0, 1, 2], [5, 2, 5]), np.repeat([0, 1], [5, 7]))
+    assert scores["MUC"] == pytest.approx(200 * 9 / 19)
+    assert scores["B-cubed"] == pytest.approx(200 * (16 / 21) / (1 + 16 / 21))
+    assert scores["CEAF-e"] == pytest.approx(200 * (1 + 10 / 12) / 5)
+
+
+@given(generators)
+def test_macro_f1_is_scikit_learns(generator):
+    gold, labels = generator.integers(4, size=8), generator.integers(3, size=8)
+    expected = 100 * f1_score(THREE_WAY[gold], labels, average="macro")
+    assert macro_f1(gold, labels) == pytest.approx(expected)
+
+
+def test_a_pipeline_decides_in_two_steps_and_type_never_says_none():
+    link, kind = np.log([[[0.2, 0.2, 0.2, 0.4]], [[0.055, 0.03, 0.015, 0.9]]])
+    outcome = decide(np.stack([link, kind]), "pipeline", np.zeros(2))
+    assert outcome.labels.tolist() == [0]
+    assert outcome.three_way[0] == pytest.approx([0.33, 0.27, 0.4])
+    assert decide(kind[None], "type", np.zeros(2)).labels.tolist() == [0]
+
+
+def test_a_hard_vote_follows_the_majority_not_the_confident():
+    unsure, sure = (Outcome.likeliest(np.array([p])) for p in ([0.4, 0.3, 0, 0.3], [0, 0, 0, 1.0]))
+    assert ensemble.vote([unsure, sure, unsure]).labels.tolist() == [0]
+
+
+@pytest.mark.parametrize("classes", [[0, 1, 3], [0, 1]])
+def test_weights_learn_which_member_to_trust(classes):
+    generator = np.random.default_rng(0)
+    gold, *noise = generator.choice(classes, (3, 200))
+    members = [Outcome.likeliest(np.eye(4)[own]) for own in (*noise, gold)]
+    weights = ensemble.Weights(3).fit(members, THREE_WAY[gold])
+    assert (weights(members).labels == THREE_WAY[gold]).all()
