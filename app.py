@@ -24,9 +24,8 @@ def main() -> None:
     ui.frame()
     sections = {
         section: [
-            st.Page(file, title=title, icon=f":material/{icon}:")
+            st.Page(paths.PROJECT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:")
             for name, title, icon in pages
-            if (file := paths.PROJECT / "pages" / f"{name}.py").exists()
         ]
         for section, pages in PAGES.items()
     }

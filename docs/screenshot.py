@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks.first_screen import opened
+from benchmarks.browser import opened
 
 with opened() as (page, _):
     page.locator(".lens-network canvas").wait_for(timeout=600_000)

@@ -8,7 +8,6 @@ from hashlib import sha256
 import numpy as np
 
 from subevent_core.document import CHILD_PARENT, COREF, PARENT_CHILD, Document
-from subevent_core.errors import InputError
 from subevent_core.formats import pairs as tables
 from subevent_core.mentions.spans import covered_words
 
@@ -19,7 +18,6 @@ EITHER, NOT_SAME, NOT_PART = range(4, 7)
 #: For each gold label, its index in `formats.pairs.LABELS`. Doubt counts as NONE.
 THREE_WAY = np.array([0, 1, 1, 2, 1, 2, 2])
 SPLITS = ("train", "dev", "test")
-MAX_MENTION_CHARACTERS = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,17 +66,6 @@ class Topic:
     def bare(self) -> "Topic":
         """The same pairs without contexts."""
         return replace(self, spans=[span.bare() for span in self.spans])
-
-
-def check_mention(text: str, name: str = "A mention") -> None:
-    """Refuse a mention that is empty or too long."""
-    if not text.strip():
-        raise InputError(f"{name} is empty. Give the words that name the event.")
-    if len(text) > MAX_MENTION_CHARACTERS:
-        raise InputError(
-            f"{name} has {len(text):,} characters, over the limit of {MAX_MENTION_CHARACTERS}. "
-            "Keep the words that name the event, and give the rest as its context."
-        )
 
 
 def joined(topics: Sequence[Topic]) -> Topic:

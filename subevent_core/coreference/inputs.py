@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import IO
 
 from subevent_core import formats, limits
-from subevent_core.coreference import data, dutch, tables
+from subevent_core.coreference import data, dutch
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import encoding
+from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.pairs import LABELS, Pair
 from subevent_core.formats.sources import opened
 
@@ -79,8 +80,8 @@ def read_uploads(uploads: Mapping[str, bytes]) -> Given:
 
 
 def _rows(content: bytes, name: str, labelled: bool) -> list[Pair]:
-    wanted = tables.is_table(content, name)
-    return tables.read_bytes(content, name, labelled=labelled) if wanted else []
+    wanted = pair_tables.is_table(content, name)
+    return pair_tables.read_bytes(content, name, labelled=labelled) if wanted else []
 
 
 def _joined(name: str, found: Sequence[list[Pair]], sources: int) -> Given:

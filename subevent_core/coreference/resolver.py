@@ -20,6 +20,7 @@ from subevent_core.encoder.hardware import choose_device, choose_dtype
 from subevent_core.encoder.hub import Progress, fetch
 from subevent_core.encoder.similarity import SentenceEmbedder
 from subevent_core.errors import InputError
+from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.pairs import LABELS, Pair
 from subevent_core.lens import Lens
 from subevent_core.syntax.words import with_words
@@ -69,7 +70,7 @@ class Resolver:
     def outcome(self, topic: data.Topic) -> Outcome:
         """Every probability for every pair of `topic`."""
         for span in topic.spans:
-            data.check_mention(span.text)
+            pair_tables.check_mention(span.text)
         if len(topic.spans) <= _ROWS_AT_ONCE:
             return self.model.predict(topic.spans, topic.pairs)
         cuts = range(_ROWS_AT_ONCE, len(topic.pairs), _ROWS_AT_ONCE)
@@ -102,7 +103,7 @@ class Resolver:
             else:
                 document = widened((lens or self._lens)().prepare(document))
             for mention, span in zip(document.mentions, data.spans_of(document), strict=True):
-                data.check_mention(mention.text, f'{document.id}: mention "{mention.id}"')
+                pair_tables.check_mention(mention.text, f'{document.id}: mention "{mention.id}"')
                 found.append(Found(document.id, mention, span))
             limits.check("The articles", len(found), limits.MAX_MENTIONS, "mentions")
             if not document.mentions:

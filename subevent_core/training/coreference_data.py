@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from subevent_core.coreference import data, dutch, tables
+from subevent_core.coreference import data, dutch
 from subevent_core.coreference.clauses import widened
 from subevent_core.coreference.clustering import components
 from subevent_core.coreference.data import Topic
 from subevent_core.errors import InputError
 from subevent_core.formats import encoding
+from subevent_core.formats import pairs as pair_tables
 from subevent_core.lens import Lens
 from subevent_core.training.recipe import Sources, documents
 
@@ -26,7 +27,7 @@ def load(source: str, lens: Lens | None = None) -> list[Topic]:
     """The topics of one source. With `lens`, triggers are widened to clauses by its parser."""
     if (bundled := dutch.named(source)) is not None:
         return bundled
-    if Path(source).is_file() and tables.is_table(encoding.content(source), source):
+    if Path(source).is_file() and pair_tables.is_table(encoding.content(source), source):
         return _from_table(source)
     found = [document for document in documents((source,)) if document.mentions]
     if lens:
@@ -79,7 +80,7 @@ def sample(topics: Sequence[Topic], size: int) -> list[Topic]:
 
 def _from_table(source: str) -> list[Topic]:
     """Rows without a topic are one topic if a chain of shared mentions joins them."""
-    rows = tables.read(source, labelled=True)
+    rows = pair_tables.read(source, labelled=True)
     whole = data.from_rows(rows)
     linked = components(len(whole.spans), whole.pairs)[whole.pairs[:, 0]]
     return data.by_topic(

@@ -12,6 +12,7 @@ from subevent_core.coreference import data, dutch, folders, inputs
 from subevent_core.encoder.similarity import DEFAULT, SentenceEmbedder
 from subevent_core.errors import InputError
 from subevent_core.formats import pairs, tables
+from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.pairs import Pair
 
 if TYPE_CHECKING:
@@ -80,8 +81,8 @@ def typed_pair() -> Pair:
 
 def verdict(model: str, pair: Pair) -> None:
     """The label in words, every probability, and the mentions' similarity."""
-    data.check_mention(pair.mention_a, "Mention A")
-    data.check_mention(pair.mention_b, "Mention B")
+    pair_tables.check_mention(pair.mention_a, "Mention A")
+    pair_tables.check_mention(pair.mention_b, "Mention B")
     loaded = resolver(model)
     from subevent_core.coreference.resolver import labelled
     from subevent_core.figures.event_graph import bars

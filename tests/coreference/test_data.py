@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from subevent_core.coreference import data, dutch, inputs, tables
+from subevent_core.coreference import data, dutch, inputs
 from subevent_core.coreference.clauses import widened
 from subevent_core.document import Document, Mention, Word
 from subevent_core.errors import InputError
 from subevent_core.formats import ecbplus
+from subevent_core.formats import pairs as pair_tables
 from subevent_core.training import coreference_data
 from subevent_core.training.coreference import CoreferenceRecipe, read_splits
 
@@ -75,15 +76,15 @@ def test_the_corpus_is_well_formed():
     ],
 )
 def test_a_bad_table_gets_its_row_and_the_fix(name, content, message):
-    assert tables.is_table(content.encode(), name)
+    assert pair_tables.is_table(content.encode(), name)
     with pytest.raises(InputError, match=message):
-        tables.read_bytes(content.encode(), name, labelled=True)
+        pair_tables.read_bytes(content.encode(), name, labelled=True)
 
 
 def test_json_lines_and_piped_csv_give_the_same_rows(table):
-    rows = tables.read(table)
+    rows = pair_tables.read(table)
     lines = (json.dumps({c: getattr(row, c) for c in row.__slots__}) for row in rows)
-    assert tables.read_bytes("\n".join(lines).encode(), "p.jsonl") == rows
+    assert pair_tables.read_bytes("\n".join(lines).encode(), "p.jsonl") == rows
     assert inputs.read(["-"], io.BytesIO(table.read_bytes())).rows == rows
 
 

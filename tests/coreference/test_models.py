@@ -8,12 +8,13 @@ from click.testing import CliRunner
 from subevent_core.analysis import results
 from subevent_core.analysis.store import Store
 from subevent_core.cli import main
-from subevent_core.coreference import data, dutch, folders, tables
+from subevent_core.coreference import dutch, folders
 from subevent_core.coreference.backbone import Backbone
 from subevent_core.coreference.resolver import Resolver
 from subevent_core.coreference.settings import PairConfig
 from subevent_core.errors import InputError, ModelError
 from subevent_core.figures import event_graph
+from subevent_core.formats import pairs as pair_tables
 from subevent_core.training import recipe
 from subevent_core.training.coreference import CoreferenceRecipe
 from subevent_core.training.tasks import train
@@ -47,7 +48,9 @@ def test_a_model_learns_from_a_table_and_loads_again(name, settings, table, tiny
     assert trained.score == 100
     model = Resolver(trained.output)
     rows = [
-        r for r in tables.read(table) if r.label != "NONE" or "model.setup=type" not in settings
+        r
+        for r in pair_tables.read(table)
+        if r.label != "NONE" or "model.setup=type" not in settings
     ]
     right = [old.label == new.label for old, new in zip(rows, model.label(rows), strict=True)]
     assert np.mean(right) > 0.7
@@ -132,7 +135,9 @@ def test_a_graph_keeps_every_mention_and_leads_back_to_its_sentence(resolver):
 def test_the_command_labels_a_table_in_order_and_saves_a_run(table):
     result = run(table, "--format", "json", "--save", "mine")
     lines = [json.loads(line) for line in result.stdout.splitlines()]
-    assert [line["mention_b"] for line in lines] == [row.mention_b for row in tables.read(table)]
+    assert [line["mention_b"] for line in lines] == [
+        row.mention_b for row in pair_tables.read(table)
+    ]
     assert all((line["whole"] is None) == (line["label"] != "PART-WHOLE") for line in lines)
     saved = Store().load("mine")
     assert [saved.scheme.labels[n] for n in saved["predicted"]] == [x["label"] for x in lines]
@@ -152,4 +157,4 @@ def test_bad_input_is_one_line_and_status_2(resolver):
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert "row 2" in result.stderr
     with pytest.raises(InputError, match="over the limit"):
-        resolver.compare("a" * (data.MAX_MENTION_CHARACTERS + 1), "b")
+        resolver.compare("a" * (pair_tables.MAX_MENTION_CHARACTERS + 1), "b")
