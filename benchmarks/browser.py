@@ -21,7 +21,10 @@ from subevent_core.analysis.store import Store
 _WATCH = """() => {
     const times = (window.times = {});
     addEventListener("pointerup", () => (times.click ??= performance.now()), true);
-    const changed = () => requestAnimationFrame(() => (times.drawn = performance.now()));
+    // A table keeps a copy for screen readers inside its canvas, and updates it late on purpose.
+    const seen = ({ target }) => !target.parentElement?.closest("canvas");
+    const drawn = () => (times.drawn = performance.now());
+    const changed = (records) => records.some(seen) && requestAnimationFrame(drawn);
     const frames = [...document.querySelectorAll("iframe")].map((frame) => frame.contentDocument);
     for (const root of [document.querySelector('[data-testid="stMain"]'), ...frames]) {
         const all = { subtree: true, childList: true, characterData: true };

@@ -86,15 +86,7 @@ class Lens:
     def prepare(self, text: str | Document, *, language: str | None = None) -> Document:
         """The document with its language, words, trees and mentions, and no relations."""
         document = self._words(text, language)
-        if not document.parsed:
-            document = self.parse(document)
-        if document.marked or document.mentions:
-            document = document.annotated(document.mentions)
-        else:
-            vectors = self._vectors(document, self.detector.config.encoders)
-            document = self.detector.detect(document, vectors)
-        limits.check(document.id, len(document.mentions), limits.MAX_MENTIONS, "mentions")
-        return replace(document, notes=self._notes(document))
+        return self._remember("prepared", document, document, lambda: self._prepared(document))
 
     def scores(
         self,
@@ -178,6 +170,17 @@ class Lens:
         document = with_words(document)
         limits.check(document.id, len(document.words), limits.MAX_WORDS, "words")
         return replace(document, labelled_by=None)
+
+    def _prepared(self, document: Document) -> Document:
+        if not document.parsed:
+            document = self.parse(document)
+        if document.marked or document.mentions:
+            document = document.annotated(document.mentions)
+        else:
+            vectors = self._vectors(document, self.detector.config.encoders)
+            document = self.detector.detect(document, vectors)
+        limits.check(document.id, len(document.mentions), limits.MAX_MENTIONS, "mentions")
+        return replace(document, notes=self._notes(document))
 
     def _notes(self, document: Document) -> tuple[str, ...]:
         notes = []

@@ -9,17 +9,15 @@ from streamlit.components.v1 import declare_component
 
 from subevent_core.figures.alignment_view import AlignmentView
 from subevent_core.figures.view_page import LIBRARIES, WEB
+from subevent_core.ui.display import library_path
 
 
 def show_view(
     view: AlignmentView, *, key: str, on_change: Callable[[dict[str, Any]], None] | None = None
 ) -> None:
     """Draw the view. With `on_change` it offers to force a word or correct its head."""
-    # Declaring a folder as a component makes the server hand out its files.
     libraries = [
-        f"../{declare_component(name, path=file.parent).name}/{file.name}"
-        for name, file in LIBRARIES.items()
-        if name == "vis" or not view.compact
+        f"../{library_path(name)}" for name in LIBRARIES if name == "vis" or not view.compact
     ]
 
     def changed() -> None:

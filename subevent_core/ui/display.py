@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from streamlit.components.v1 import declare_component
 
 from subevent_core.ui.layout import WEB
 
@@ -46,7 +46,7 @@ def show(
     if hasattr(figure, "get_network_data"):
         nodes, edges, _, height, _, options = figure.get_network_data()
         data = {"nodes": nodes, "edges": edges, "height": height, "options": json.loads(options)}
-        return _mount("network", data, key, on_click)
+        return _mount("network", data | {"library": library_path("vis")}, key, on_click)
     config = {"displaylogo": False, "showSendToCloud": False}
     if key is None:
         st.plotly_chart(figure, config=config)
@@ -96,11 +96,17 @@ def _click(value: dict[str, Any]) -> Click:
     return Click(value["kind"], tuple(id) if isinstance(id, list) else id, value.get("last"))
 
 
+def library_path(name: str) -> str:
+    """Where the app serves the JavaScript library `vis` or `plotly`, relative to its components.
+
+    The browser then loads it once, and not from a CDN.
+    """
+    from subevent_core.figures.view_page import LIBRARIES
+
+    # Declaring a folder as a component makes the server hand out its files.
+    return f"{declare_component(name, path=LIBRARIES[name].parent).name}/{LIBRARIES[name].name}"
+
+
 @cache
 def _script(name: str) -> str:
-    script = (WEB / f"{name}.js").read_text("utf-8")
-    if name != "network":
-        return script
-    # The page that pyvis writes links to a CDN, so only its copy of vis-network is used.
-    library = (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text("utf-8")
-    return f"if (!globalThis.vis) {{\n{library}\n}}\n{script}"
+    return (WEB / f"{name}.js").read_text("utf-8")

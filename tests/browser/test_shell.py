@@ -105,6 +105,7 @@ def test_shared_widgets(start_server, page, visit, settle, click_node, tmp_path)
         page.mouse.click(x, y)
         expect(page.get_by_text("plot: Click(kind='point', id=(3, 4),")).to_be_visible()
         expect(page.get_by_text("network: None")).to_be_visible()
+        settle()
         click_node("b")
         expect(page.get_by_text("plot: None")).to_be_visible()
 

@@ -1,4 +1,4 @@
-// Draws a pyvis network with vis-network, which display.py puts before this file.
+// Draws a pyvis network with the vis-network library that the app serves.
 
 // A drawing that is placed by hand stays legible. What does not fit can be dragged into view.
 const SMALLEST_SCALE = 0.85;
@@ -9,15 +9,22 @@ export default function ({ data, parentElement, setTriggerValue }) {
     box = parentElement.appendChild(document.createElement("div"));
     box.className = "lens-network";
     // app.css gives the text colour a transition, so a change of theme ends in this event.
-    box.ontransitionend = (event) => event.target === box && box.network.setOptions(themed(box));
+    box.ontransitionend = (event) => event.target === box && box.network?.setOptions(themed(box));
     new ResizeObserver(() => fit(box)).observe(box);
   }
   box.report = (click) => data.clickable && setTriggerValue("click", click);
   const drawing = JSON.stringify(data);
   if (box.drawing !== drawing) {
     box.drawing = drawing;
-    draw(box, JSON.parse(drawing, (_, value) => value ?? undefined));
+    loaded(data.library).then(() => draw(box, JSON.parse(drawing, (_, value) => value ?? undefined)));
   }
+}
+
+function loaded(library) {
+  return (globalThis.visLoaded ??= new Promise((onload) => {
+    const source = { src: `component/${library}`, onload };
+    document.head.append(Object.assign(document.createElement("script"), source));
+  }));
 }
 
 function draw(box, { nodes, edges, options, height, clickable }) {
