@@ -1,5 +1,6 @@
 """Find a model by name or folder. A model is a folder of heads, one safetensors file each."""
 
+from itertools import count
 from pathlib import Path
 
 from subevent_core import paths
@@ -19,13 +20,25 @@ def available() -> list[str]:
 
 def folder(model: str | Path) -> Path:
     """The folder of a shipped model, one of the user's own, or any that is given as a path."""
-    for path in (SHIPPED / model, paths.home() / "models" / model, Path(model).expanduser()):
+    named = isinstance(model, str) and Path(model).name == model
+    by_name = [SHIPPED / model, paths.home() / "models" / model] if named else []
+    for path in (*by_name, Path(model).expanduser()):
         if _is_model(path):
             return path
     raise ModelError(
         f'model "{model}" was not found. Use {", ".join(available())} '
         "or a folder that `subevent train` wrote."
     )
+
+
+def unused_folder(name: str) -> Path:
+    """Where a new model goes among the user's own: `name`, or `name-2` if that is taken."""
+    for number in count(1):
+        path = paths.home() / "models" / (name if number == 1 else f"{name}-{number}")
+        heads = [file for file in path.glob("*.safetensors") if "checkpoint" not in file.name]
+        if not heads and not (SHIPPED / path.name).exists():
+            break
+    return path
 
 
 def head_file(model: str | Path, head: str) -> Path:

@@ -132,6 +132,15 @@ def test_the_papers_recipe_runs_on_files_like_ic(world, tmp_path, monkeypatch):
     assert "paper-ic" in models.available()
 
 
+def test_training_again_keeps_the_earlier_model(world, home, monkeypatch):
+    outputs = [tasks.train("subevents", small(world, "schedule.epochs=1")).output for _ in range(2)]
+    assert [output.name for output in outputs] == ["subevents", "subevents-2"]
+    monkeypatch.chdir(home)
+    outputs[0].rename("fast")
+    assert models.folder("./fast").resolve() == (home / "fast").resolve()
+    assert models.folder("fast") == models.SHIPPED / "fast"
+
+
 def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(world, tmp_path, monkeypatch, capsys):
     settings = small(world, "schedule.checkpoint_seconds=0", "schedule.ensemble_warmup=4")
     settings.append("schedule.distil_steps=2")

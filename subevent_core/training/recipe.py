@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from subevent_core import paths
+from subevent_core import models, paths
 from subevent_core.document import Document
 from subevent_core.encoder.hardware import choose_device, choose_dtype
 from subevent_core.encoder.pool import EncoderPool
@@ -30,7 +30,7 @@ class Recipe(Config, frozen=True, kw_only=True):
     """The settings that every task has.
 
     Attributes:
-        output: The model's folder. By default the recipe's name, among the user's models.
+        output: The model's folder. By default a new one among the user's models.
     """
 
     task: str
@@ -79,7 +79,7 @@ def read(name: str, overrides: Sequence[str] = ()) -> dict[str, Any]:
         raise InputError(f'recipe "{name}" was not found. Use a .toml file or {known}.') from None
     except ValueError as error:
         raise InputError(f"{path}: {error}. Correct the TOML.") from None
-    settings.setdefault("output", str(paths.home() / "models" / path.stem))
+    settings.setdefault("output", str(models.unused_folder(path.stem)))
     for override in overrides:
         key, equals, value = override.partition("=")
         if not equals:

@@ -131,8 +131,9 @@ def operating_points(head: RelationHead, dev: Sequence[Encoded]) -> dict[str, Op
         [s for s in scored if s.document.protocol == name] for name in ("hieve", "msubevent")
     )
     general = [s for s in scored if s.document.protocol != "msubevent"]
-    general = general or data.scored(head, data.examples(head, dev, listed_only=False))
     first, last = head.config.outputs[0], head.config.outputs[-1]
+    if not general:
+        general, first = data.scored(head, data.examples(head, dev, listed_only=False)), last
     default = choose_point(general, "all-pairs", first)
     return {
         "all-pairs": default,
