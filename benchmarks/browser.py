@@ -70,7 +70,7 @@ def _alignment(page: Page) -> dict[str, float]:
     page.get_by_role("link", name="Alignment").click()
     page.frame_locator("iframe").first.locator("[data-drawn]").wait_for()
     seconds = []
-    for number in range(2, 5):
+    for number in range(2, 9):
         page.get_by_role("combobox", name="Second event").click()
         seconds.append(_clicks(page, page.get_by_role("option").nth(number)))
     return {

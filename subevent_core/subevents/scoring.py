@@ -71,15 +71,23 @@ class PairScorer:
         self.layout = Layout(document)
         self.features = PairFeatures(document, self.layout)
         self.output = output
+        self._compared: dict[str, Tensor] = {}
 
     @cached_property
     def _reading(self) -> Reading:
         return self.head.read(self.vectors, torch.from_numpy(self.layout.events), self.output)
 
+    def _cost_vectors(self, settings: Pruning) -> Tensor:
+        if self.head.project.weight.requires_grad:  # While a head learns, they may change.
+            return self.head.cost_vectors(self.vectors, settings)
+        if settings.equations not in self._compared:
+            self._compared[settings.equations] = self.head.cost_vectors(self.vectors, settings)
+        return self._compared[settings.equations]
+
     def blocks(self, pairs: np.ndarray, settings: Pruning) -> Iterator[tuple[Block, Tensor]]:
         """The pairs in blocks, each with its words' vectors as the cost compares them."""
         if len(pairs):
-            compared = self.head.cost_vectors(self.vectors, settings)
+            compared = self._cost_vectors(settings)
             for block in self.layout.blocks(
                 pairs, context=settings.context, device=self.vectors.device
             ):

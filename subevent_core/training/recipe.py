@@ -101,7 +101,8 @@ def check(settings: dict[str, Any], kind: type[R]) -> R:
     try:
         return msgspec.convert(settings, kind, strict=False)
     except msgspec.ValidationError as error:
-        message = str(error).replace("$.", "").replace("Object", "The recipe")
+        message = str(error).replace("$.", "").replace("Object missing", "Object is missing")
+        message = message.replace("Object", "The recipe")
         if unknown := re.search(r"unknown field `(.*?)`", message):
             keys = re.findall(r"name='(\w+)'", repr(msgspec.inspect.type_info(kind)))
             message += "".join(
