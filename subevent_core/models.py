@@ -18,11 +18,16 @@ def available() -> list[str]:
     return list(dict.fromkeys([DEFAULT, *(path.name for path in folders if _is_model(path))]))
 
 
-def folder(model: str | Path) -> Path:
-    """The folder of a shipped model, one of the user's own, or any that is given as a path."""
+def places(model: str | Path) -> list[Path]:
+    """Where to look for a model, in order. Only a bare name is sought among the known models."""
     named = isinstance(model, str) and Path(model).name == model
     by_name = [SHIPPED / model, paths.home() / "models" / model] if named else []
-    for path in (*by_name, Path(model).expanduser()):
+    return [*by_name, Path(model).expanduser()]
+
+
+def folder(model: str | Path) -> Path:
+    """The folder of a shipped model, one of the user's own, or any that is given as a path."""
+    for path in places(model):
         if _is_model(path):
             return path
     raise ModelError(

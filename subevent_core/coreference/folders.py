@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from subevent_core import paths
+from subevent_core import models, paths
 from subevent_core.errors import ModelError
 
 DEFAULT = "dutch"
@@ -19,7 +19,7 @@ def file(model: str | Path) -> Path:
     """The file of the shipped model, of one of the user's own, or in a folder."""
     if model == DEFAULT:
         return paths.ASSETS / "coreference" / FILE
-    for folder in (paths.home() / "models" / model, Path(model).expanduser()):
+    for folder in models.places(model):
         if (folder / FILE).is_file():
             return folder / FILE
     raise ModelError(
