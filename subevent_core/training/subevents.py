@@ -66,7 +66,11 @@ class RelationRecipe(Recipe, frozen=True, kw_only=True):
 
     def parsed(self, sources: Sources) -> list[Document]:
         """The documents of `sources`, with trees from the recipe's parser."""
-        return data.parsed(documents(sources), parser=self.parser, base=self.base, pool=self.pool())
+        return self.with_trees(documents(sources))
+
+    def with_trees(self, found: list[Document]) -> list[Document]:
+        """These documents, with trees from the recipe's parser."""
+        return data.parsed(found, parser=self.parser, base=self.base, pool=self.pool())
 
 
 class RelationTask:
@@ -177,10 +181,11 @@ def fit_head(
 def train_subevents(recipe: RelationRecipe) -> float:
     """Train and save a relation head, and return its average precision on dev."""
     teacher = recipe.teacher and RelationHead.load(models.head_file(recipe.teacher, "relations"))
-    for name, sources in (("train", recipe.train), ("dev", recipe.dev)):
-        if not any(r.label in SUBEVENT_LABELS for d in documents(sources) for r in d.relations):
+    gold = {"train": documents(recipe.train), "dev": documents(recipe.dev)}
+    for name, found in gold.items():
+        if not any(r.label in SUBEVENT_LABELS for d in found for r in d.relations):
             raise InputError(f"{name}: has no subevent links. Name files with gold relations.")
-    parsed = [recipe.parsed(sources) for sources in (recipe.train, recipe.dev)]
+    parsed = [recipe.with_trees(found) for found in gold.values()]
     if not recipe.model.encoders:
         english = fmean(document.language == "en" for document in parsed[0]) > 0.9
         layers = ENGLISH_ENCODERS if english else MULTILINGUAL_ENCODERS
