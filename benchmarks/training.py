@@ -13,7 +13,7 @@ def measure() -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         recipe = tasks.checked("relations", ["schedule.epochs=1", f"output={folder}"])
         small, large = (
-            examples.encoded(recipe.parsed(source), recipe.model.encoders, recipe.pool())
+            examples.encoded(recipe.parsed(source), recipe.model, recipe.pool())
             for source in ("articles:nl:dev", "articles:dev")
         )
         fit_head(recipe, large, small)

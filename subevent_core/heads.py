@@ -122,7 +122,7 @@ class Standardiser(nn.Module):
 
     def fit(self, documents: Iterable[Tensor]) -> None:
         """Take the statistics from these word vectors, each of shape (words, width)."""
-        sample = torch.cat([vectors[::7] for vectors in documents]).float()
+        sample = torch.cat([vectors[::7].clone() for vectors in documents]).float()
         self.mean.copy_(sample.mean(0))
         self.scale.copy_(1 / sample.std(0, correction=0).clamp_min(1e-2))
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,15 +14,17 @@ from torch import Tensor
 
 from subevent_core import limits, models
 from subevent_core.document import LABELS, LANGUAGES, PROTOCOLS, Document, mirrored
+from subevent_core.encoder.attention import Attention, AttentionEncoder
 from subevent_core.encoder.hardware import choose_device, choose_dtype
 from subevent_core.encoder.hub import Progress
 from subevent_core.encoder.pool import EncoderPool, Layers, select, union
+from subevent_core.encoder.words import WordEncoder
 from subevent_core.errors import InputError, ModelError
 from subevent_core.mentions.detector import TriggerDetector
 from subevent_core.subevents.alignment import Alignment, WhatIf, align
 from subevent_core.subevents.decoding import OperatingPoint, decode
 from subevent_core.subevents.model import RelationHead
-from subevent_core.subevents.pairs import ALL_PAIRS_UP_TO, REACH, scored_pairs
+from subevent_core.subevents.pairs import ALL_PAIRS_UP_TO, REACH, Layout, scored_pairs
 from subevent_core.subevents.scoring import PairScorer, PairScores
 from subevent_core.syntax import language as languages
 from subevent_core.syntax.parser import Parser
@@ -57,11 +59,17 @@ class Lens:
         self.parser = Parser.load(models.head_file(model, "parser")).to(self.device)
         self.detector = TriggerDetector.load(models.head_file(model, "triggers")).to(self.device)
         self.head = RelationHead.load(models.head_file(model, "relations")).to(self.device)
-        self.layers = union(h.config.encoders for h in (self.parser, self.detector, self.head))
+        # Attention is read once the mentions are known, so such a head has a pass of its own.
+        own, attends = self.head.config.encoders, self.head.config.attention
+        self.layers = union(
+            [self.parser.config.encoders, self.detector.config.encoders, {} if attends else own]
+        )
         dtype = choose_dtype(self.device, precision)
         self.encoders = EncoderPool(device=self.device, dtype=dtype, progress=progress)
         for name, layers in self.layers.items():
-            self.encoders.get(name, max(layers))
+            self.encoders.get(name, max(layers), WordEncoder)
+        for name, layers in own.items() if attends else ():
+            self.encoders.get(name, max(layers), AttentionEncoder)
         self._recent: dict[str, LRUCache[Hashable, Any]] = {}
         self._lock = threading.Lock()
 
@@ -201,11 +209,16 @@ class Lens:
         return tuple(notes)
 
     def _vectors(self, document: Document, layers: Layers) -> Tensor:
-        key = tuple((word.text, word.sentence) for word in document.words)
-        vectors = self._remember(
-            "vectors", key, document, lambda: self.encoders.encode(document.words, self.layers)
-        )
-        return select(vectors, layers)
+        wanted = union([self.layers, layers])
+        encode = partial(self.encoders.encode, document.words, wanted)
+        key = _text_key(document), repr(wanted)
+        return select(self._remember("vectors", key, document, encode), layers)
+
+    def _attended(self, document: Document, layers: Layers) -> tuple[Tensor, tuple[Attention, ...]]:
+        events = tuple(Layout(document).events.tolist())
+        attend = partial(self.encoders.attend, document.words, layers, events)
+        key = _text_key(document), events, repr(layers)
+        return self._remember("attention", key, document, attend)
 
     def _scorer(
         self, document: Document, protocol: str, path_only: bool
@@ -216,8 +229,11 @@ class Lens:
         point = head.config.points[protocol]
 
         def build() -> PairScorer:
-            vectors = self._vectors(document, head.config.encoders)
-            return PairScorer(head, document, vectors, point.output)
+            layers = head.config.encoders
+            if not head.config.attention:
+                return PairScorer(head, document, self._vectors(document, layers), point.output)
+            vectors, attention = self._attended(document, layers)
+            return PairScorer(head, document, vectors, point.output, attention)
 
         return self._remember("scorer", (document, head, point.output), document, build), point
 
@@ -234,3 +250,8 @@ class Lens:
             with self._lock:
                 cache[key] = entry
         return entry[0]
+
+
+def _text_key(document: Document) -> Hashable:
+    """All that an encoder sees of a document."""
+    return tuple((word.text, word.sentence) for word in document.words)

@@ -91,9 +91,12 @@ def weights(folder):
 @pytest.mark.parametrize(
     "setting", ["tuning=frozen", "tuning=adapters", "tuning=full", "model.learned_cost=true"]
 )
-def test_a_trained_model_can_be_moved_and_predicts_what_it_learned(world, tmp_path, setting):
+@pytest.mark.parametrize("attention", ["model.attention=false", "model.attention=true"])
+def test_a_trained_model_can_be_moved_and_predicts_what_it_learned(
+    world, tmp_path, setting, attention
+):
     shutil.copytree(world / "base", tmp_path / "model")
-    tasks.train("subevents", small(world, setting, f"output={tmp_path / 'model'}"))
+    tasks.train("subevents", small(world, setting, attention, f"output={tmp_path / 'model'}"))
     moved = (tmp_path / "model").rename(tmp_path / "moved")
     lens = subevent_core.load(moved, precision="float32")
     paired = [(gold, lens.predict(gold.text)) for gold in formats.read(world / "dev")]

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from subevent_core.coreference.data import Span
 from subevent_core.encoder.sentences import by_length
-from subevent_core.encoder.words import WINDOW, WordEncoder
+from subevent_core.encoder.words import WordEncoder
 from subevent_core.errors import InputError
 from subevent_core.normalise import normalise
 
@@ -57,14 +57,13 @@ class TextEncoder(WordEncoder):
 
     def tokenise(self, *texts: Sequence[str]) -> list[Pieces]:
         """The pieces of each text, or of each pair from two lists."""
-        room = min(WINDOW, self.model.config.max_position_embeddings - 2)
         with self._lock:
             found = self.tokenizer(*map(list, texts), verbose=False).encodings
         for text, encoding in zip(texts[0], found, strict=True):
-            if len(encoding.ids) > room:
+            if len(encoding.ids) > self.window:
                 raise InputError(
                     f'"{text[:40]}…" makes {len(encoding.ids)} word pieces, and the encoder reads '
-                    f"{room}. Shorten the mention or its context."
+                    f"{self.window}. Shorten the mention or its context."
                 )
         return [Pieces(tuple(e.ids), e.type_ids, e.offsets) for e in found]
 

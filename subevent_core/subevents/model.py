@@ -35,6 +35,8 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
         members: Classifiers side by side on the one GCN, whose scores are averaged.
         pair_features: Add the mentions' own vectors, their product, positions and likeness to
             the paper's [event 1, event 2, max-pool].
+        attention: Add to them the encoders' attention between the two mentions.
+        attention_width: How many numbers that is. Training fills it in.
         graph_only: The share of training pairs that go without those, so that the graph must tell.
         outputs: Each has its own classifiers. Training fills it in.
         languages: Those that it was trained on.
@@ -49,6 +51,8 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
     pair_hidden: Size = 192
     members: Annotated[int, Meta(ge=1, le=16)] = 1
     pair_features: bool = True
+    attention: bool = False
+    attention_width: int = 0
     graph_only: Share = 0.0
     dropout: Share = 0.3
     input_dropout: Share = 0.3
@@ -87,6 +91,8 @@ class RelationHead(Head):
         self.project = nn.Linear(config.width, config.hidden)
         self.gcn = GCN(hidden=config.hidden, depth=config.depth)
         self.classifiers = nn.ModuleDict({name: _Classifiers(config) for name in config.outputs})
+        if config.attention:
+            self.standardise_attention = Standardiser(config.attention_width)
         if config.learned_cost:
             self.metric = nn.Linear(config.cost_width, _COST_WIDTH, bias=False)
 
@@ -115,12 +121,15 @@ class RelationHead(Head):
             output=output,
         )
 
-    def forward(self, reading: Reading, graphs: Graphs, pairs: Tensor, known: Tensor) -> Tensor:
+    def forward(
+        self, reading: Reading, graphs: Graphs, pairs: Tensor, known: Tensor, attention: Tensor
+    ) -> Tensor:
         """Score pairs. Shape (members, pairs, labels).
 
         Args:
             pairs: Mention indices. Shape (pairs, 2).
             known: The pairs' features. Shape (pairs, features).
+            attention: Shape (pairs, attention_width).
         """
         events, pooled = self.gcn(reading.words, graphs, weighted=self.config.learned_cost)
         used, local = pairs.unique(return_inverse=True)
@@ -130,6 +139,7 @@ class RelationHead(Head):
             *(reading.mentions.index_select(1, side) for side in pairs.T),
             cosine=(units @ units.T)[local[:, 0], local[:, 1], None],
             known=known,
+            attention=self.standardise_attention(attention) if self.config.attention else None,
         )
         return scores.float()
 
@@ -163,18 +173,29 @@ class _Classifiers(nn.Module):
         self.pair = _Linears(members, 4 * width, width)
         self.cosine = nn.Parameter(torch.randn(members, 1, width))
         self.known = _Linears(members, features.VALUES, width)
+        if config.attention:
+            self.attention = _Linears(members, config.attention_width, width)
         self.out = nn.Sequential(
             nn.GELU(), nn.Dropout(config.dropout), _Linears(members, width, len(LABELS))
         )
 
     def forward(
-        self, summary: Tensor, first: Tensor, second: Tensor, *, cosine: Tensor, known: Tensor
+        self,
+        summary: Tensor,
+        first: Tensor,
+        second: Tensor,
+        *,
+        cosine: Tensor,
+        known: Tensor,
+        attention: Tensor | None,
     ) -> Tensor:
         hidden = self.graph(summary)
         if self.pair_features:
             both = torch.cat([first, second, first * second, (first - second).abs()], dim=-1)
             marks = summary.new_zeros(len(known), features.VALUES).scatter_(1, known, 2.0)
             own = self.pair(both) + self.known(marks) + cosine * self.cosine
+            if attention is not None:
+                own = own + self.attention(2 * attention)
             if self.training:
                 own = own * (torch.rand_like(own[..., :1]) >= self.graph_only)
             hidden = hidden + own

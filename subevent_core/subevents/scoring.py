@@ -1,6 +1,6 @@
 """Score the pairs of one document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from subevent_core.document import LABELS, NOREL, Document, Relation
+from subevent_core.encoder.attention import Attention, attended
 from subevent_core.subevents import transport
 from subevent_core.subevents.features import PairFeatures
 from subevent_core.subevents.model import Reading, RelationHead
@@ -65,12 +66,17 @@ class PairScorer:
     """A relation head on a parsed document with mentions. Shared work is done once."""
 
     def __init__(
-        self, head: RelationHead, document: Document, vectors: Tensor, output: str
+        self,
+        head: RelationHead,
+        document: Document,
+        vectors: Tensor,
+        output: str,
+        attention: Sequence[Attention] = (),
     ) -> None:
         self.head, self.document, self.vectors = head, document, vectors
         self.layout = Layout(document)
         self.features = PairFeatures(document, self.layout)
-        self.output = output
+        self.output, self.attention = output, attention
         self._compared: dict[str, Tensor] = {}
 
     @cached_property
@@ -104,7 +110,8 @@ class PairScorer:
         """Raw scores of pairs with these graphs. Shape (pairs, labels)."""
         device = self.vectors.device
         indices, known = torch.from_numpy(pairs).to(device), self.features(pairs).to(device)
-        scores: Tensor = self.head(self._reading, graphs, indices, known)
+        attention = attended(self.attention, indices).to(device)
+        scores: Tensor = self.head(self._reading, graphs, indices, known, attention)
         return scores.mean(0).cpu().numpy()
 
     def score(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

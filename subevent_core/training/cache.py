@@ -1,7 +1,8 @@
-"""Word vectors of frozen encoders, kept on disk so that a corpus is encoded once."""
+"""What frozen encoders give, kept on disk so that a corpus is encoded once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -9,8 +10,13 @@ from tqdm import tqdm
 
 from subevent_core import paths
 from subevent_core.document import Document
+from subevent_core.encoder.attention import Attention
 from subevent_core.encoder.hub import fetch
-from subevent_core.encoder.pool import EncoderPool, Layers, Vectors, select
+from subevent_core.encoder.pool import EncoderPool, Layers, Vectors, joined, select
+from subevent_core.subevents.pairs import Layout
+
+#: Raised whenever the same weights and words come to give other vectors.
+_EDITION = 2
 
 
 def cached_vectors(
@@ -19,21 +25,51 @@ def cached_vectors(
     """The vectors of each document, on the CPU. Shape (words, width)."""
     versions = {name: _version(name) for name in layers}
     found = []
-    for document in tqdm(documents, desc="Encoding", unit="doc", leave=False, disable=None):
-        words = [(word.text, word.sentence) for word in document.words]
+    for document in _encoding(documents):
         vectors: Vectors = {}
         for name, numbers in layers.items():
-            key = sha256(ascii((versions[name], pool.dtype, words)).encode()).hexdigest()
-            path = paths.home() / "vectors" / f"{key}.safetensors"
+            path = _path(versions[name], pool, document)
             stored = load_file(path) if path.exists() else {}
             if missing := [layer for layer in numbers if str(layer) not in stored]:
                 encoded = pool.encode(document.words, {name: missing})
                 stored |= {str(layer): encoded[name, layer].cpu() for layer in missing}
-                with paths.replacing(path) as temporary:
-                    save_file(stored, temporary)
+                _store(stored, path)
             vectors |= {(name, layer): stored[str(layer)] for layer in numbers}
         found.append(select(vectors, layers))
     return found
+
+
+def cached_attention(
+    documents: Sequence[Document], layers: Layers, pool: EncoderPool
+) -> list[tuple[Tensor, tuple[Attention, ...]]]:
+    """The vectors of each parsed document and the attention between its mentions, on the CPU."""
+    versions = {name: _version(name) for name in layers}
+
+    def attend(document: Document, name: str) -> tuple[Tensor, Attention]:
+        events = Layout(document).events.tolist()
+        path = _path(versions[name], pool, document, list(layers[name]), events)
+        if not path.exists():
+            vectors, [attention] = pool.attend(document.words, {name: layers[name]}, events)
+            _store({"vectors": vectors, **vars(attention)}, path)
+        stored = load_file(path)
+        return stored.pop("vectors"), Attention(**stored)
+
+    return [joined(attend(document, name) for name in layers) for document in _encoding(documents)]
+
+
+def _encoding(documents: Sequence[Document]) -> Iterator[Document]:
+    yield from tqdm(documents, desc="Encoding", unit="doc", leave=False, disable=None)
+
+
+def _path(version: object, pool: EncoderPool, document: Document, *more: object) -> Path:
+    words = [(word.text, word.sentence) for word in document.words]
+    key = sha256(ascii((_EDITION, version, pool.dtype, words, *more)).encode()).hexdigest()
+    return paths.home() / "vectors" / f"{key}.safetensors"
+
+
+def _store(tensors: dict[str, Tensor], path: Path) -> None:
+    with paths.replacing(path) as temporary:
+        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, temporary)
 
 
 def _version(name: str) -> list[tuple[str, int]]:

@@ -11,14 +11,15 @@ from tqdm import tqdm
 
 from subevent_core import models
 from subevent_core.document import LABELS, Document
-from subevent_core.encoder.pool import EncoderPool, Layers
-from subevent_core.subevents.model import MAIN, MSUBEVENT, RelationHead
+from subevent_core.encoder.attention import Attention, attended
+from subevent_core.encoder.pool import EncoderPool
+from subevent_core.subevents.model import MAIN, MSUBEVENT, RelationConfig, RelationHead
 from subevent_core.subevents.pairs import scored_pairs
 from subevent_core.subevents.pruning import Graphs
 from subevent_core.subevents.scoring import PairScorer
 from subevent_core.syntax.parser import Parser
 from subevent_core.syntax.trankit import Trankit
-from subevent_core.training.cache import cached_vectors
+from subevent_core.training.cache import cached_attention, cached_vectors
 from subevent_core.training.calibration import Scored, gold_labels
 
 
@@ -27,6 +28,7 @@ class Encoded:
     """A parsed gold document with its word vectors.
 
     Attributes:
+        attention: Between its mentions, by encoder, for a head that reads it.
         graphs: Its pruned graphs by number of pairs, for heads that differ in their seed alone.
         taught: A teacher's probabilities for every scored pair. Shape (pairs, labels).
         teacher_weight: Their share in the targets, beside the gold labels.
@@ -34,6 +36,7 @@ class Encoded:
 
     document: Document
     vectors: Tensor
+    attention: tuple[Attention, ...] = ()
     graphs: dict[int, Graphs] = field(default_factory=dict)
     taught: np.ndarray | None = None
     teacher_weight: float = 0.0
@@ -56,9 +59,14 @@ def parsed(
     return [document if document.parsed else parse(document) for document in progress]
 
 
-def encoded(documents: Sequence[Document], layers: Layers, pool: EncoderPool) -> list[Encoded]:
-    """The documents with their vectors."""
-    return list(map(Encoded, documents, cached_vectors(documents, layers, pool)))
+def encoded(
+    documents: Sequence[Document], model: RelationConfig, pool: EncoderPool
+) -> list[Encoded]:
+    """The documents with what `model` reads of its encoders."""
+    if not model.attention:
+        return list(map(Encoded, documents, cached_vectors(documents, model.encoders, pool)))
+    found = cached_attention(documents, model.encoders, pool)
+    return [Encoded(document, *own) for document, own in zip(documents, found, strict=True)]
 
 
 def output_of(document: Document) -> str:
@@ -79,7 +87,7 @@ class Example:
         vectors = source.vectors.to(head.standardise.mean.device)
         own, outputs = output_of(self.document), head.config.outputs
         self.output = own if own in outputs else outputs[0]
-        self.scorer = PairScorer(head, self.document, vectors, self.output)
+        self.scorer = PairScorer(head, self.document, vectors, self.output, source.attention)
         self.live = head.config.learned_cost
         pairs = scored_pairs(len(self.document.mentions))
         protocol = self.document.protocol if listed_only else None
@@ -138,7 +146,7 @@ def grouped(samples: Sequence[Sample], words: int) -> list[list[Sample]]:
 
 def batch_scores(head: RelationHead, batch: Sequence[Sample]) -> Tensor:
     """Score several documents as if they were one. Shape (members, pairs, labels)."""
-    vectors, events, graphs, pairs, known = [], [], [], [], []
+    vectors, events, graphs, pairs, known, attention = [], [], [], [], [], []
     words = mentions = 0
     for sample in batch:
         scorer, own = sample.example.scorer, sample.example.pairs[sample.chosen]
@@ -148,12 +156,12 @@ def batch_scores(head: RelationHead, batch: Sequence[Sample]) -> Tensor:
         graphs.append(replace(pruned, words=pruned.words + words))
         pairs.append(torch.from_numpy(own + mentions))
         known.append(scorer.features(own))
+        attention.append(attended(scorer.attention, torch.from_numpy(own)))
         words, mentions = words + len(scorer.vectors), mentions + len(scorer.layout.events)
     device = vectors[0].device
     reading = head.read(torch.cat(vectors), torch.cat(events), batch[0].example.output)
-    scores: Tensor = head(
-        reading, Graphs.join(graphs), torch.cat(pairs).to(device), torch.cat(known).to(device)
-    )
+    by_pair = (torch.cat(parts).to(device) for parts in (pairs, known, attention))
+    scores: Tensor = head(reading, Graphs.join(graphs), *by_pair)
     return scores
 
 

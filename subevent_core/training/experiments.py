@@ -16,10 +16,9 @@ from msgspec.structs import replace
 from subevent_core import paths, processes
 from subevent_core.analysis import results
 from subevent_core.document import Document
-from subevent_core.encoder.pool import Layers
 from subevent_core.heads import Config
 from subevent_core.subevents.decoding import SAME
-from subevent_core.subevents.model import RelationHead
+from subevent_core.subevents.model import RelationConfig, RelationHead
 from subevent_core.training import examples as data
 from subevent_core.training import recipe as recipes
 from subevent_core.training.calibration import score_at
@@ -120,7 +119,7 @@ def _shifts(head: RelationHead, test: Sequence[Encoded]) -> dict[str, float]:
     found = {}
     for keep in ("path", "transport", "random"):
         head.config = replace(trained, pruning=replace(trained.pruning, keep=keep))
-        fresh = [Encoded(source.document, source.vectors) for source in test]
+        fresh = [Encoded(source.document, source.vectors, source.attention) for source in test]
         examples = data.examples(head, fresh, listed_only=True)
         scores = [
             s.scores[e.labels < SAME]
@@ -152,8 +151,7 @@ class _Runner:
         return msgspec.json.decode(path.read_bytes(), type=Values)
 
     def _run(self, recipe: RelationRecipe, split: Split, shifts: bool) -> Values:
-        layers = recipe.model.encoders
-        train, dev = (self._corpus(recipe, s, layers) for s in (split.train, split.dev))
+        train, dev = (self._corpus(recipe, s, recipe.model) for s in (split.train, split.dev))
         tests: dict[str, list[Encoded]] = {}
         values: Values = defaultdict(list)
         for seed in self._seeds:
@@ -161,7 +159,7 @@ class _Runner:
             values[_DEV].append(score)
             for column, source in split.tests.items():
                 if column not in tests or recipe.tuning != "frozen":
-                    tests[column] = self._corpus(recipe, source, head.config.encoders)
+                    tests[column] = self._corpus(recipe, source, head.config)
                 scored = data.scored(head, data.examples(head, tests[column], listed_only=False))
                 published = tests[column][0].document.protocol or "hieve"
                 for name, protocol in (("published", published), ("all pairs", "all-pairs")):
@@ -171,8 +169,10 @@ class _Runner:
                     values[f"{column}, shift by {name} words"].append(round(shift, 2))
         return values
 
-    def _corpus(self, recipe: RelationRecipe, sources: Sources, layers: Layers) -> list[Encoded]:
+    def _corpus(
+        self, recipe: RelationRecipe, sources: Sources, model: RelationConfig
+    ) -> list[Encoded]:
         key = sources, recipe.parser, recipe.base
         if key not in self._parsed:
             self._parsed[key] = recipe.parsed(sources)
-        return data.encoded(self._parsed[key], layers, recipe.pool())
+        return data.encoded(self._parsed[key], model, recipe.pool())

@@ -12,12 +12,15 @@ import torch
 from msgspec import Meta, field
 from msgspec.structs import replace
 from sklearn.metrics import average_precision_score
+from torch import Tensor
 
 from subevent_core import models
 from subevent_core.document import SUBEVENT_LABELS, Document
+from subevent_core.encoder.attention import attended
 from subevent_core.errors import InputError
 from subevent_core.subevents.decoding import SAME, OperatingPoint
 from subevent_core.subevents.model import RelationConfig, RelationHead
+from subevent_core.subevents.pairs import scored_pairs
 from subevent_core.training import examples as data
 from subevent_core.training import teaching
 from subevent_core.training.calibration import choose_point
@@ -29,6 +32,8 @@ from subevent_core.training.tuning import Tuned, TunedTask
 #: What a recipe with an empty `model.encoders` reads, by the language of its training documents.
 ENGLISH_ENCODERS = {"FacebookAI/roberta-base": (8, 11), "facebook/bart-large-mnli": (9, 12)}
 MULTILINGUAL_ENCODERS = {"FacebookAI/xlm-roberta-base": (8, 10)}
+#: A head's learning rate would wipe out what a pretrained encoder knows.
+_FULL_RATE = 5e-5
 
 
 class RelationRecipe(Recipe, frozen=True, kw_only=True):
@@ -154,28 +159,40 @@ def fit_head(
     torch.manual_seed(recipe.seed)
     width, layers = train[0].vectors.size(1), recipe.model.encoders
     first = next(iter(layers))
-    [compared] = data.encoded([train[0].document], {first: layers[first][:1]}, pool)
+    lowest = replace(recipe.model, encoders={first: layers[first][:1]})
+    [compared] = data.encoded([train[0].document], lowest, pool)
     head = RelationHead(
         replace(
             recipe.model,
             width=width,
+            attention_width=_attention(train[0]).size(1),
             cost_width=compared.vectors.size(1),
             languages=tuple(sorted({source.document.language or "" for source in train})),
             outputs=tuple(sorted({data.output_of(source.document) for source in train})),
         )
     )
     head.standardise.fit(source.vectors for source in train)
+    if head.config.attention:
+        head.standardise_attention.fit(map(_attention, train))
     task = RelationTask(recipe, head.to(pool.device), train, dev)
     if recipe.tuning == "frozen":
         score = recipe.fit(head, task)
     else:
         tuned = Tuned(head, rank=recipe.rank if recipe.tuning == "adapters" else None)
-        score = recipe.fit(tuned, TunedTask(task))
+        schedule = recipe.schedule
+        if recipe.tuning == "full" and not schedule.encoder_rate:
+            schedule = replace(schedule, encoder_rate=min(schedule.learning_rate, _FULL_RATE))
+        score = replace(recipe, schedule=schedule).fit(tuned, TunedTask(task))
         head.config = replace(head.config, encoders=tuned.save(Path(recipe.output) / recipe.name))
         pool.forget(head.config.encoders)
-        dev = data.encoded([source.document for source in dev], head.config.encoders, pool)
+        dev = data.encoded([source.document for source in dev], head.config, pool)
     head.config = replace(head.config, points=operating_points(head, dev))
     return head, score
+
+
+def _attention(source: Encoded) -> Tensor:
+    pairs = scored_pairs(len(source.document.mentions))
+    return attended(source.attention, torch.from_numpy(pairs))
 
 
 def train_subevents(recipe: RelationRecipe) -> float:
@@ -190,7 +207,7 @@ def train_subevents(recipe: RelationRecipe) -> float:
         english = fmean(document.language == "en" for document in parsed[0]) > 0.9
         layers = ENGLISH_ENCODERS if english else MULTILINGUAL_ENCODERS
         recipe = replace(recipe, model=replace(recipe.model, encoders=layers))
-    train, dev = (data.encoded(found, recipe.model.encoders, recipe.pool()) for found in parsed)
+    train, dev = (data.encoded(found, recipe.model, recipe.pool()) for found in parsed)
     if teacher:
         train = teaching.taught(train, teacher, weight=recipe.teacher_weight, pool=recipe.pool())
     head, score = fit_head(recipe, train, dev)

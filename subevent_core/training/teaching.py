@@ -20,9 +20,7 @@ def taught(
         if source.document.language in teacher.config.languages
         and data.output_of(source.document) == MAIN
     ]
-    found = data.examples(
-        teacher, data.encoded(known, teacher.config.encoders, pool), listed_only=False
-    )
+    found = data.examples(teacher, data.encoded(known, teacher.config, pool), listed_only=False)
     point = teacher.config.points["all-pairs"]
     lessons = {s.document: point.probabilities(s.scores) for s in data.scored(teacher, found)}
     return [

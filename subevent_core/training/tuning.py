@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from subevent_core import processes
+from subevent_core.encoder.attention import AttentionEncoder
 from subevent_core.encoder.words import WordEncoder
 from subevent_core.subevents.model import RelationHead
 from subevent_core.training.examples import Example, Sample
@@ -25,11 +26,17 @@ class Tuned(nn.Module):
         super().__init__()
         self.head, self.layers = head, head.config.encoders
         device = head.standardise.mean.device
+        kind = AttentionEncoder if head.config.attention else WordEncoder
         self._readers = {
-            name: WordEncoder(name, depth=max(layers), device=device, dtype=torch.float32)
+            name: kind(name, depth=max(layers), device=device, dtype=torch.float32)
             for name, layers in self.layers.items()
         }
         self.encoders = nn.ModuleList(reader.model for reader in self._readers.values())
+        for encoder in (reader.model for reader in self._readers.values()):
+            # A dense gradient would fill the whole vocabulary's table for every window.
+            encoder.get_input_embeddings().sparse = True
+            if device.type == "cpu":  # There, fused attention with dropout runs in float32.
+                encoder.set_attn_implementation("eager")
         self._adapted = []
         if rank:
             from peft import LoraConfig, LoraModel  # Takes seconds, which frozen runs need not pay.
@@ -39,12 +46,19 @@ class Tuned(nn.Module):
 
     def encode(self, example: Example) -> None:
         """Give the example the vectors that the encoders give it now."""
-        parts = [
-            vectors
-            for name, reader in self._readers.items()
-            for vectors in reader(example.document.words, self.layers[name]).values()
-        ]
-        example.scorer.vectors, example.live = torch.cat(parts, dim=-1), True
+        scorer, words = example.scorer, example.document.words
+        parts, attention = [], []
+        for name, reader in self._readers.items():
+            if isinstance(reader, AttentionEncoder):
+                reader.model.eval()  # Dropout would blank the very weights that the head reads.
+                vectors, own = reader.attend(
+                    words, self.layers[name], scorer.layout.events.tolist()
+                )
+                parts.append(vectors)
+                attention.append(own)
+            else:
+                parts += reader(words, self.layers[name]).values()
+        scorer.vectors, scorer.attention, example.live = torch.cat(parts, dim=-1), attention, True
 
     def save(self, stem: Path) -> dict[str, tuple[int, ...]]:
         """Write each encoder, adapters merged in, to a folder. Returns the layers by folder."""

@@ -1,0 +1,90 @@
+"""How much an encoder's heads attend from one event to another."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from subevent_core.document import Word
+from subevent_core.encoder.words import Window, WordEncoder, word_means
+
+#: Weights are read as log(1 + weight * this), so that those far below 1% count as none.
+_SCALE = 100
+
+
+@dataclass(frozen=True)
+class Attention:
+    """For each window, a square table over its events.
+
+    A cell is the weight that an average piece of one event gives to all pieces of another.
+
+    Attributes:
+        cells: A row of zeros, then the tables' cells. Shape (cells, heads of all layers).
+        places: For each event: its table's first cell, the table's side, and the event's position
+            on that side. Shape (events, 3).
+    """
+
+    cells: Tensor
+    places: Tensor
+
+    def between(self, pairs: Tensor) -> Tensor:
+        """The cells of each pair in both directions. Events in different windows get zeros.
+
+        Args:
+            pairs: Indices of events. Shape (pairs, 2).
+
+        Returns:
+            Shape (pairs, 2 * heads of all layers).
+        """
+        start, side, own = self.places[pairs.to(self.places.device)].unbind(-1)
+        cells = (start + own * side + own.flip(1)) * (start == start.flip(1))
+        return self.cells[cells].flatten(1)
+
+
+def attended(attention: Sequence[Attention], pairs: Tensor) -> Tensor:
+    """What each encoder's attention says of the pairs, side by side. Shape (pairs, features)."""
+    parts = [part.between(pairs) for part in attention]
+    return torch.cat(parts, dim=1) if parts else torch.zeros(len(pairs), 0)
+
+
+class AttentionEncoder(WordEncoder):
+    """Gives attention as well as vectors. Its windows are long, so that most pairs share one."""
+
+    reach = 1022
+
+    def __init__(self, name: str, **settings: Any) -> None:
+        super().__init__(name, **settings)
+        self.model.set_attn_implementation("eager")  # The fused kernels do not keep the weights.
+
+    def attend(
+        self, words: Sequence[Word], layers: Collection[int], events: Sequence[int]
+    ) -> tuple[Tensor, Attention]:
+        """The vectors of `layers` side by side, and the attention of all layers up to the last.
+
+        Args:
+            events: The index of each event's word.
+        """
+        heads = torch.tensor(events, dtype=torch.long, device=self.device)
+        places = heads.new_zeros(len(events), 3)
+        states, tables, start = [], [], 1
+        for window in self.read(words, output_attentions=True):
+            inside = torch.isin(heads, window.words)
+            own, places[inside, 2] = heads[inside].unique(return_inverse=True)
+            places[inside, :2] = places.new_tensor([start, len(own)])
+            states.append(window.states(layers))
+            tables.append(_table(window, own, max(layers)))
+            start += len(own) ** 2
+        cells = torch.nn.functional.pad(torch.cat(tables), (0, 0, 1, 0))
+        return torch.cat(list(word_means(states).values()), dim=-1), Attention(cells, places)
+
+
+def _table(window: Window, words: Tensor, depth: int) -> Tensor:
+    """The attention between these words of the window. Shape (words * words, heads)."""
+    layers = [layer[0, :, window.inner, window.inner] for layer in window.output.attentions[:depth]]
+    members = window.words == words[:, None]
+    targets = members.to(layers[0].dtype)
+    sources = targets / members.sum(1, keepdim=True)
+    weights = torch.cat([sources @ layer @ targets.T for layer in layers])
+    return (_SCALE * weights).log1p().flatten(1).T
