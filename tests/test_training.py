@@ -1,10 +1,13 @@
 """Training end to end, on a made-up corpus and a tiny encoder built on the spot."""
 
+import itertools
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -162,6 +165,17 @@ def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(world, tmp_path, monke
     assert "Resuming in epoch 3" in capsys.readouterr().err
     assert torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "broken"))
     assert not list((tmp_path / "broken").glob("checkpoint*"))
+
+
+def test_a_log_file_is_told_the_time_left(world, monkeypatch, capsys):
+    clock = itertools.count(step=10)
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    tasks.train("subevents", small(world, "schedule.epochs=1", "schedule.checkpoint_seconds=1e9"))
+    shown = re.findall(r"Training: (\d+)%, (\d+):(\d+) left", capsys.readouterr().err)
+    assert len(shown) > 2
+    for percent, minutes, seconds in (map(int, line) for line in shown):
+        # Each of the 16 steps reads the clock twice.
+        assert 60 * minutes + seconds == pytest.approx(16 * 20 * (1 - percent / 100), abs=3)
 
 
 def test_two_processes_train_the_model_of_one(world, tmp_path):

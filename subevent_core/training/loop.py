@@ -90,6 +90,7 @@ def fit(
         _say(f"Resuming in epoch {int(run.epoch) + 1}")
     saved, per_step = time.monotonic(), max(schedule.batches_per_step, processes.count())
     layout, quiet = "{l_bar}{bar}| {remaining} left", True if processes.rank() else None
+    log = _Log()
     with tqdm(desc="Training", total=1, initial=0, bar_format=layout, disable=quiet) as bar:
         while run.epoch < schedule.epochs and run.stale < schedule.patience:
             batches = list(enumerate(task.batches(Random(f"{seed} {int(run.epoch)}"))))
@@ -98,6 +99,8 @@ def fit(
                 done = (int(run.epoch) + (int(run.step) + 0.5) / len(steps)) / schedule.epochs
                 run.learn(steps[int(run.step)], done)
                 bar.update(done - bar.n)
+                if bar.disable:
+                    log.update(done)
                 due = time.monotonic() - saved >= schedule.checkpoint_seconds
                 if checkpoint and due and not processes.rank():
                     with paths.replacing(checkpoint) as temporary:
@@ -223,6 +226,22 @@ class _Run(Generic[Model, Batch]):
             error = distillation_loss(student, teacher, self.schedule.distil_temperature)
             losses.append(self.schedule.distil_weight * error)
         return torch.stack(losses).sum()
+
+
+class _Log:
+    """Progress as a line a minute, where standard error is no terminal and shows no bar."""
+
+    def __init__(self) -> None:
+        self._first: tuple[float, float] | None = None
+        self._said = time.monotonic()
+
+    def update(self, done: float) -> None:
+        now = time.monotonic()
+        start, begun = self._first = self._first or (now, done)
+        if now - self._said >= 60 and done > begun:
+            left = tqdm.format_interval((now - start) / (done - begun) * (1 - done))
+            _say(f"Training: {done:.0%}, {left} left")
+            self._said = now
 
 
 def _say(message: str) -> None:
