@@ -13,10 +13,13 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from subevent_core import processes
+from subevent_core.encoder.hub import FORMAT_1
 from subevent_core.errors import ModelError
 from subevent_core.paths import replacing
 
-FORMAT = 1
+FORMAT = 2
+#: These read the same in every format, so old and new heads share a pass over them.
+_READ_ALIKE = ("FacebookAI/xlm-roberta-base", "FacebookAI/roberta-base", "facebook/bart-large-mnli")
 
 
 class Config(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -64,13 +67,14 @@ class Head(nn.Module):
         try:
             with safe_open(path, framework="pt") as file:
                 metadata = file.metadata() or {}
-                if (found := metadata.get("format")) != str(FORMAT):
+                if (found := metadata.get("format")) not in ("1", str(FORMAT)):
                     raise ModelError(
-                        f"{path}: model format {found}, but this release reads format {FORMAT}. "
+                        f"{path}: model format {found}, but this release reads up to {FORMAT}. "
                         "Upgrade Subevent Lens, or choose another model."
                     )
                 config = msgspec.json.decode(metadata["config"], type=cls.config_type)
-                head = cls(_renamed(config, lambda _, name: _located(name, path)))
+                config = _renamed(config, lambda _, name: _located(name, path))
+                head = cls(_renamed(config, _from_format_1) if found == "1" else config)
                 head.load_state_dict(file.get_tensors())
         except (OSError, KeyError, RuntimeError, SafetensorError, msgspec.MsgspecError) as error:
             reason = str(error).partition("\n")[0]
@@ -85,6 +89,10 @@ def _renamed(config: Config, rename: Callable[[int, str], str]) -> Config:
         return config
     names = {rename(n, name): layers for n, (name, layers) in enumerate(config.encoders.items())}
     return msgspec.structs.replace(config, encoders=names)
+
+
+def _from_format_1(_: int, encoder: str) -> str:
+    return encoder if encoder in _READ_ALIKE else encoder + FORMAT_1
 
 
 def _bundled(encoder: str, head: Path, number: int) -> str:

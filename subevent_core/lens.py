@@ -210,9 +210,11 @@ class Lens:
 
     def _vectors(self, document: Document, layers: Layers) -> Tensor:
         wanted = union([self.layers, layers])
-        encode = partial(self.encoders.encode, document.words, wanted)
         key = _text_key(document), repr(wanted)
-        return select(self._remember("vectors", key, document, encode), layers)
+        vectors = self._remember(
+            "vectors", key, document, lambda: self.encoders.encode(document.words, wanted)
+        )
+        return select(vectors, layers)
 
     def _attended(self, document: Document, layers: Layers) -> tuple[Tensor, tuple[Attention, ...]]:
         events = tuple(Layout(document).events.tolist())

@@ -1,16 +1,21 @@
 """Word vectors and attention, from tiny encoders of several families built on the spot."""
 
+import json
+
 import pytest
 import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from subevent_core.document import Word
+from subevent_core.document import Document, Word
 from subevent_core.encoder.attention import AttentionEncoder
+from subevent_core.encoder.pool import EncoderPool
 from subevent_core.encoder.words import WordEncoder
 from subevent_core.subevents.model import RelationConfig, RelationHead
+from subevent_core.training.cache import cached_vectors
 from subevent_core.training.tuning import Tuned
 
 SIZES = {"hidden_size": 16, "num_attention_heads": 2, "num_hidden_layers": 3, "vocab_size": 260}
@@ -93,6 +98,27 @@ def test_a_tuned_encoder_is_saved_as_it_reads(folder, rank, tmp_path):
     [saved] = tuned.save(tmp_path / "head")
     assert torch.allclose(WordEncoder(saved, depth=2, **CPU)(TEXT, [2])[2], before, atol=1e-3)
     assert not torch.allclose(WordEncoder(folder, depth=2, **CPU)(TEXT, [2])[2], before, atol=1e-3)
+
+
+def test_a_head_of_format_1_gets_the_vectors_that_it_was_trained_on(tmp_path):
+    folder = built("modernbert", tmp_path / "head-encoder-0")
+    head = RelationHead(RelationConfig(encoders={folder: (2,)}, width=16))
+    config = json.dumps({"encoders": {"./head-encoder-0": [2]}, "width": 16})
+    save_file(head.state_dict(), tmp_path / "old", {"format": "1", "config": config})
+    head.save(tmp_path / "head")
+    old, new = (
+        cached_vectors(
+            [Document("d", "a b", words=(Word("a", 0, 1, 0), Word("b", 2, 3, 0)))],
+            RelationHead.load(tmp_path / name).config.encoders,
+            EncoderPool(**CPU),
+        )[0]
+        for name in ("old", "head")
+    )
+    model = transformers.AutoModel.from_pretrained(folder)
+    model.layers = model.layers[:2]
+    ids = transformers.AutoTokenizer.from_pretrained(folder)("<s>ab</s>", return_tensors="pt")
+    assert torch.allclose(old, model(ids["input_ids"]).last_hidden_state[0, 1:-1], atol=1e-5)
+    assert not torch.allclose(old, new, atol=0.1)
 
 
 sentences = st.lists(st.text("abc", min_size=1, max_size=3), min_size=4, max_size=9).map(" ".join)

@@ -156,7 +156,7 @@ def test_a_failed_download_is_a_message(monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("1", "2", "model format 2"),
+        ("1", "3", "model format 3"),
         ("FacebookAI/xlm-roberta-base", "../elsewhere", "neither a name on the hub"),
         ("FacebookAI/xlm-roberta-base", "./../elsewhere", "neither a name on the hub"),
         ('"hidden"', '"hidden_"', "cannot be read"),

@@ -111,6 +111,30 @@ def test_a_trained_model_can_be_moved_and_predicts_what_it_learned(
     assert torch.equal(before, after) == (setting not in ("tuning=adapters", "tuning=full"))
 
 
+def test_a_head_with_attention_follows_edits_and_explains_what_it_predicts(world, tmp_path):
+    shutil.copytree(world / "base", tmp_path / "model")
+    tasks.train("subevents", small(world, "schedule.epochs=1", f"output={tmp_path / 'model'}"))
+    used, fresh = (subevent_core.load(tmp_path / "model", precision="float32") for _ in range(2))
+    assert used.head.config.attention
+    whole = used.predict("Then it war . Then it fell . Then it spoke . Then it burned .")
+    edited = whole.without_mention(whole.mentions[0].id)
+    relations = used.predict(edited, include_norel=True).relations
+    assert len(relations) == 3
+    assert relations == fresh.predict(edited, include_norel=True).relations
+    for relation in relations:
+        found = used.explain(edited, relation.source, relation.target)
+        assert found.probability == pytest.approx(relation.probability, abs=1e-4)
+
+
+def test_full_tuning_moves_the_encoder_at_a_rate_of_its_own(world, tmp_path):
+    tasks.train("subevents", small(world, "tuning=full", "schedule.epochs=1", f"output={tmp_path}"))
+    before, after = (
+        load_file(folder / "model.safetensors")["encoder.layer.0.output.dense.weight"]
+        for folder in (world / "encoder", tmp_path / "relations-encoder-0")
+    )
+    assert 0 < (after - before).abs().max() < 16 * 1e-4
+
+
 def test_ic_is_split_by_file_name_and_closed(tmp_path, monkeypatch):
     monkeypatch.setenv("SUBEVENT_DATA", str(tmp_path))
     (tmp_path / "ic").mkdir()

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from subevent_core.document import Word
-from subevent_core.encoder.hub import Progress, fetch
+from subevent_core.encoder.hub import FORMAT_1, Progress, fetch
 from subevent_core.errors import ModelError
 from subevent_core.normalise import normalise
 
@@ -91,8 +91,6 @@ class WordEncoder:
             config.num_hidden_layers = depth
             if getattr(config, "layer_types", None):
                 config.layer_types = config.layer_types[:depth]
-            # A final norm would make a layer's vectors depend on whether it is the last one run.
-            config.tie_last_hidden_states = False
             if config.is_encoder_decoder:
                 config.decoder_layers = config.num_decoder_layers = 0
             model = transformers.AutoModel.from_pretrained(
@@ -108,6 +106,7 @@ class WordEncoder:
         self.depth, self.device, self._whole = depth, device, model
         positions: int = getattr(config, "max_position_embeddings", self.reach + 2)
         self.window = min(self.reach, positions - 2)
+        self._format_1 = name.endswith(FORMAT_1)
         self._space = self.tokenizer.backend_tokenizer.token_to_id("\u2581")
         self._lock = threading.Lock()  # A fast tokenizer fails when threads share it.
 
@@ -119,7 +118,7 @@ class WordEncoder:
     def pieces(self, words: Sequence[Word]) -> list[list[int]]:
         """The piece ids of each word: at least one, and the same however the text was spaced."""
         forms = {word.text: normalise(word.text) for word in words}
-        spaced = [f" {form}" for form in forms.values()]
+        spaced = [form if self._format_1 else f" {form}" for form in forms.values()]
         with self._lock:
             encoded = self.tokenizer(spaced, add_special_tokens=False)["input_ids"]
         ids = {}
@@ -153,6 +152,8 @@ class WordEncoder:
                 (tokenizer.sep_token_id, tokenizer.eos_token_id),
             )
         )
+        # A final norm would make a layer's vectors depend on whether it is the last one run.
+        options["tie_last_hidden_states"] = self._format_1
         for start, end in windows(len(ids), sentence_starts, self.window):
             window = torch.tensor([[*first, *ids[start:end], *last]], device=self.device)
             output = self.model(input_ids=window, output_hidden_states=True, **options)

@@ -187,7 +187,7 @@ class _Classifiers(nn.Module):
         *,
         cosine: Tensor,
         known: Tensor,
-        attention: Tensor | None,
+        attention: Tensor | None = None,
     ) -> Tensor:
         hidden = self.graph(summary)
         if self.pair_features:
