@@ -14,7 +14,9 @@ _ANNOTATED = 6
 
 def parse(content: str) -> list[Document]:
     """The fully annotated start of each article."""
-    rows = [line.split("\t") for line in content.splitlines() if line and line[0] != "#"]
+    rows = [line.split("\t") for line in content.splitlines() if line.strip() and line[0] != "#"]
+    if not rows:
+        raise InputError("this file is empty. Run `subevent data get meantime`.")
     articles = defaultdict(list)
     try:
         for row in rows:

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from subevent_core import InputError, formats, limits
-from subevent_core.formats import corpora, jsonl, pairs, predictions, tables
+from subevent_core.formats import corpora, jsonl, meantime, pairs, predictions, tables
 
 TEXT = "During the storm, waves flooded the café."
 RECORD = {
@@ -287,3 +287,11 @@ def test_named_corpora(tmp_path, monkeypatch):
     for source, cause in ("hieve", "data get hieve"), ("demo:xx", "no such part"), ("x", "no such"):
         with pytest.raises(InputError, match=cause):
             list(corpora.load(source))
+
+
+def test_meantime_skips_blank_lines_and_refuses_an_empty_file():
+    rows = ["t/1/dutch1\t0\t0\tHet\t-", "  ", "t/1/dutch1\t0\t1\tstormde\t(OTH1)"]
+    [article] = meantime.parse("\n".join(rows))
+    assert [(m.text, m.cluster) for m in article.mentions] == [("stormde", "OTH1")]
+    with pytest.raises(InputError, match="empty"):
+        meantime.parse(" \n")
