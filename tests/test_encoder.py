@@ -24,6 +24,7 @@ BOTH = {"cls_token": "<s>", "sep_token": "</s>"}
 #: Each family's further settings, and the special tokens that it has.
 FAMILIES = {
     "bert": ({"intermediate_size": 16, "max_position_embeddings": 42}, BOTH),
+    "roberta": ({"intermediate_size": 16, "max_position_embeddings": 44}, BOTH),
     "bart": ({"encoder_ffn_dim": 16, "decoder_layers": 1, "decoder_attention_heads": 2}, BOTH),
     "modernbert": ({"intermediate_size": 16, "cls_token_id": 0, "sep_token_id": 1}, BOTH),
     "t5": ({"d_ff": 16, "d_kv": 8}, {"eos_token": "</s>"}),
@@ -85,6 +86,12 @@ def test_reading_attention_leaves_the_vectors_alone(folder):
     vectors, attention = AttentionEncoder(folder, depth=3, **CPU).attend(TEXT, [1, 2], [1, 4])
     assert torch.allclose(vectors, torch.cat([plain[1], plain[2]], dim=1), atol=1e-5)
     assert attention.between(torch.tensor([[0, 1]])).shape == (1, 2 * 2 * 2)
+
+
+def test_a_window_that_is_quite_full_fits_the_encoder(folder):
+    encoder = AttentionEncoder(folder, depth=1, **CPU)
+    vectors, _ = encoder.attend(words("a" * (encoder.window - 1)), [1], [0])
+    assert vectors.isfinite().all()
 
 
 @pytest.mark.parametrize("rank", [None, 2])

@@ -105,7 +105,9 @@ class WordEncoder:
         self.model = (model.get_encoder() if config.is_encoder_decoder else model).to(device).eval()
         self.depth, self.device, self._whole = depth, device, model
         positions: int = getattr(config, "max_position_embeddings", self.reach + 2)
-        self.window = min(self.reach, positions - 2)
+        # RoBERTa and its kin count positions from beyond the padding's index.
+        skipped: int = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
+        self.window = min(self.reach, positions - skipped - 2)
         self._format_1 = name.endswith(FORMAT_1)
         self._space = self.tokenizer.backend_tokenizer.token_to_id("\u2581")
         self._lock = threading.Lock()  # A fast tokenizer fails when threads share it.
