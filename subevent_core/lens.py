@@ -18,7 +18,7 @@ from subevent_core.encoder.attention import Attention, AttentionEncoder
 from subevent_core.encoder.hardware import choose_device, choose_dtype
 from subevent_core.encoder.hub import Progress
 from subevent_core.encoder.pool import EncoderPool, Layers, select, union
-from subevent_core.encoder.words import WordEncoder
+from subevent_core.encoder.words import WordEncoder, text_key
 from subevent_core.errors import InputError, ModelError
 from subevent_core.mentions.detector import TriggerDetector
 from subevent_core.subevents.alignment import Alignment, WhatIf, align
@@ -210,7 +210,7 @@ class Lens:
 
     def _vectors(self, document: Document, layers: Layers) -> Tensor:
         wanted = union([self.layers, layers])
-        key = _text_key(document), repr(wanted)
+        key = tuple(text_key(document.words)), repr(wanted)
         vectors = self._remember(
             "vectors", key, document, lambda: self.encoders.encode(document.words, wanted)
         )
@@ -219,7 +219,7 @@ class Lens:
     def _attended(self, document: Document, layers: Layers) -> tuple[Tensor, tuple[Attention, ...]]:
         events = tuple(Layout(document).events.tolist())
         attend = partial(self.encoders.attend, document.words, layers, events)
-        key = _text_key(document), events, repr(layers)
+        key = tuple(text_key(document.words)), events, repr(layers)
         return self._remember("attention", key, document, attend)
 
     def _scorer(
@@ -252,8 +252,3 @@ class Lens:
             with self._lock:
                 cache[key] = entry
         return entry[0]
-
-
-def _text_key(document: Document) -> Hashable:
-    """All that an encoder sees of a document."""
-    return tuple((word.text, word.sentence) for word in document.words)

@@ -36,6 +36,11 @@ def windows(length: int, boundaries: Sequence[int], size: int = WINDOW) -> list[
     return list(pairwise([*cuts, length]))
 
 
+def text_key(words: Sequence[Word]) -> list[tuple[str, int]]:
+    """All that an encoder sees of these words."""
+    return [(word.text, word.sentence) for word in words]
+
+
 @dataclass(frozen=True)
 class Window:
     """The encoder's output for some pieces of a text.

@@ -13,6 +13,7 @@ from subevent_core.document import Document
 from subevent_core.encoder.attention import Attention
 from subevent_core.encoder.hub import FORMAT_1, fetch
 from subevent_core.encoder.pool import EncoderPool, Layers, Vectors, joined, select
+from subevent_core.encoder.words import text_key
 from subevent_core.subevents.pairs import Layout
 
 #: Raised whenever the same weights and words come to give other vectors.
@@ -45,8 +46,7 @@ def cached_attention(
     """The vectors of each parsed document and the attention between its mentions, on the CPU."""
     versions = {name: _version(name) for name in layers}
 
-    def attend(document: Document, name: str) -> tuple[Tensor, Attention]:
-        events = Layout(document).events.tolist()
+    def attend(document: Document, events: list[int], name: str) -> tuple[Tensor, Attention]:
         path = _path(versions[name], pool, document, list(layers[name]), events)
         if not path.exists():
             vectors, [attention] = pool.attend(document.words, {name: layers[name]}, events)
@@ -54,7 +54,11 @@ def cached_attention(
         stored = load_file(path)
         return stored.pop("vectors"), Attention(**stored)
 
-    return [joined(attend(document, name) for name in layers) for document in _encoding(documents)]
+    found = []
+    for document in _encoding(documents):
+        events = Layout(document).events.tolist()
+        found.append(joined(attend(document, events, name) for name in layers))
+    return found
 
 
 def _encoding(documents: Sequence[Document]) -> Iterator[Document]:
@@ -62,7 +66,7 @@ def _encoding(documents: Sequence[Document]) -> Iterator[Document]:
 
 
 def _path(version: object, pool: EncoderPool, document: Document, *more: object) -> Path:
-    words = [(word.text, word.sentence) for word in document.words]
+    words = text_key(document.words)
     key = sha256(ascii((_EDITION, version, pool.dtype, words, *more)).encode()).hexdigest()
     return paths.home() / "vectors" / f"{key}.safetensors"
 
