@@ -19,12 +19,12 @@ from subevent_core.analysis import cosine, curves, metrics, slices
 from subevent_core.analysis.audit import Audit
 from subevent_core.analysis.comparison import compare
 from subevent_core.analysis.evaluation import evaluate
-from subevent_core.analysis.facets import facets
+from subevent_core.analysis.evaluation.gold import Gold
+from subevent_core.analysis.evaluation.predictions import Predictions
 from subevent_core.analysis.finder import worst_slices
-from subevent_core.analysis.gold import Gold
-from subevent_core.analysis.pair_rows import pair_rows, surest_first, wrong
-from subevent_core.analysis.predictions import Predictions
 from subevent_core.analysis.run import Run
+from subevent_core.analysis.slices.facets import facets
+from subevent_core.analysis.slices.pair_rows import pair_rows, surest_first, wrong
 from subevent_core.analysis.store import Store
 from subevent_core.document import LABELS, Document, Mention, Relation
 

@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-from subevent_core.analysis.results import hardware, markdown_table
+from subevent_core.training.experiments.results import hardware, markdown_table
 
 
 def main(names: list[str]) -> None:

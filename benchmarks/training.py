@@ -3,8 +3,9 @@
 import tempfile
 import time
 
-from subevent_core.training import examples, tasks
-from subevent_core.training.subevents import fit_head
+from subevent_core.training import tasks
+from subevent_core.training.relations import examples
+from subevent_core.training.relations.train import fit_head
 
 
 def measure() -> dict[str, float]:

@@ -10,13 +10,12 @@ lens = ui.lens()
 
 def main() -> None:
     # These import PyTorch, so they wait until the title and the model's progress are shown.
-    from subevent_core.analysis import explanation
-    from subevent_core.analysis.what_if import ask
+    from subevent_core.analysis.what_if import ask, explanation
     from subevent_core.figures.alignment_view import AlignmentView
-    from subevent_core.ui.alignment_pair import document_picker, follow_link, pair_picker
-    from subevent_core.ui.alignment_view import show_view
-    from subevent_core.ui.alignment_what_if import WhatIfControls
-    from subevent_core.ui.case_widgets import case_form
+    from subevent_core.ui.alignment.pair import document_picker, follow_link, pair_picker
+    from subevent_core.ui.alignment.view import show_view
+    from subevent_core.ui.alignment.what_if import WhatIfControls
+    from subevent_core.ui.cases.widgets import case_form
 
     with st.container():
         follow_link()

@@ -10,19 +10,19 @@ lens = ui.lens()
 
 def main() -> None:
     # These import PyTorch, so they wait until the title and the model's progress are shown.
-    from subevent_core.ui import case_widgets
+    from subevent_core.ui.cases import widgets
 
     names = ["Cases", "Find cases in a corpus", "Add your own"]
     cases, find, add = st.tabs(names, key="cases.tab", on_change="rerun")
     with cases:
         if cases.open:
-            case_widgets.show_case(case_widgets.case_picker(case_widgets.outcomes()))
+            widgets.show_case(widgets.case_picker(widgets.outcomes()))
     with find:
         if find.open:
-            case_widgets.find_cases()
+            widgets.find_cases()
     with add:
         if add.open:
-            case_widgets.new_case()
+            widgets.new_case()
 
 
 main()

@@ -4,20 +4,21 @@ import streamlit as st
 
 from subevent_core import ui
 from subevent_core.analysis.comparison import CHANGES
-from subevent_core.analysis.facets import TITLES
-from subevent_core.analysis.pair_rows import pair_rows
-from subevent_core.figures import analysis_tables as tables
-from subevent_core.figures.analysis_pairs import predictions
-from subevent_core.ui import analysis_filters, analysis_pairs
-from subevent_core.ui.analysis_compare import chosen_runs
-from subevent_core.ui.analysis_view import Screen
+from subevent_core.analysis.slices.facets import TITLES
+from subevent_core.analysis.slices.pair_rows import pair_rows
+from subevent_core.figures.errors import tables
+from subevent_core.figures.errors.pairs import predictions
+from subevent_core.ui.compare.choice import chosen_runs
+from subevent_core.ui.error_analysis import filters
+from subevent_core.ui.error_analysis import pairs as analysis_pairs
+from subevent_core.ui.error_analysis.view import Screen
 
-analysis_filters.heading("Compare")
+filters.heading("Compare")
 screen = Screen("compare")
 protocols = chosen_runs(screen)
 both = protocols.get(screen.view.protocol, protocols["All pairs"])
 with st.container(horizontal=True, vertical_alignment="center"):
-    analysis_filters.filters(screen, both.first, list(protocols))
+    filters.filters(screen, both.first, list(protocols))
     rows = screen.view.slice.rows(both.first)
     st.caption(ui.plain(" ".join([both.described(rows), *both.notes])), width="content")
 
@@ -26,11 +27,11 @@ with figures:
     scores = both.scores(rows)
     st.info(both.verdict(scores))
     ui.show_html(tables.differences("", scores))
-    facet = analysis_filters.facet_picker(screen, both.first, "Micro F1 by")
+    facet = filters.facet_picker(screen, both.first, "Micro F1 by")
     ui.show_html(
         tables.differences(TITLES[facet], both.breakdown(rows, facet), clickable=True),
         key="breakdown",
-        on_click=lambda click: analysis_filters.narrow(screen, facet, click.id),
+        on_click=lambda click: filters.narrow(screen, facet, click.id),
     )
     st.caption(
         "Intervals and p come from a paired bootstrap over documents, with no correction for the "

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from subevent_core.ui import coreference_graph, coreference_pairs
+from subevent_core.ui.coreference import graph, pairs
 
 st.title("Dutch coreference", anchor=False)
 st.caption("Whether two mentions are one event, a whole and its part, or neither.")
@@ -12,11 +12,11 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     view = st.segmented_control(
         "Input", views, default=views[0], required=True, key="view", bind="query-params"
     )
-    model = coreference_pairs.choose_model()
+    model = pairs.choose_model()
 
 if view == "Two mentions":
-    coreference_pairs.verdict(model, coreference_pairs.typed_pair())
+    pairs.verdict(model, pairs.typed_pair())
 elif view == "Articles":
-    coreference_graph.explore(model, coreference_graph.articles())
+    graph.explore(model, graph.articles())
 else:
-    coreference_pairs.table(model)
+    pairs.table(model)

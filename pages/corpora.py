@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from subevent_core.ui import corpus_tools, corpus_views
+from subevent_core.ui.corpora import tools, views
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Corpora", anchor=False, width="content")
@@ -19,10 +19,10 @@ view = st.segmented_control(
 )
 
 if view == "Statistics":
-    corpus_views.statistics(corpus_views.choose_corpus())
+    views.statistics(views.choose_corpus())
 elif view == "Documents":
-    corpus_views.browser(corpus_views.choose_corpus())
+    views.browser(views.choose_corpus())
 elif view == "Agreement":
-    corpus_tools.agreement()
+    tools.agreement()
 else:
-    corpus_tools.downloads()
+    tools.downloads()

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from subevent_core import ui
-from subevent_core.ui import experiments
+from subevent_core.ui.experiments import views
 
 st.title("Experiments", anchor=False)
 st.caption("Results of real runs. Your own appear here when `subevent train` has written them.")
 
-result = experiments.choose()
+result = views.choose()
 st.markdown(ui.plain(result.method))
-experiments.figure(result)
-experiments.table(result)
+views.figure(result)
+views.table(result)

@@ -21,6 +21,8 @@ LANGUAGES = {
     "tr": "Turkish",
     "ur": "Urdu",
 }
+#: Where a stretch of text starts and ends, in code points.
+Span = tuple[int, int]
 
 
 def mirrored(label: str) -> str:

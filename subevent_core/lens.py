@@ -12,15 +12,16 @@ import torch
 from cachetools import LRUCache
 from torch import Tensor
 
-from subevent_core import limits, models
+from subevent_core import limits
 from subevent_core.document import LABELS, LANGUAGES, PROTOCOLS, Document, mirrored
 from subevent_core.encoder.attention import Attention, AttentionEncoder
-from subevent_core.encoder.hardware import choose_device, choose_dtype
 from subevent_core.encoder.hub import Progress
 from subevent_core.encoder.pool import EncoderPool, Layers, select, union
 from subevent_core.encoder.words import WordEncoder, text_key
 from subevent_core.errors import InputError, ModelError
 from subevent_core.mentions.detector import TriggerDetector
+from subevent_core.nn import models
+from subevent_core.nn.hardware import choose_device, choose_dtype
 from subevent_core.subevents.alignment import Alignment, WhatIf, align
 from subevent_core.subevents.decoding import OperatingPoint, decode
 from subevent_core.subevents.model import RelationHead
@@ -28,7 +29,7 @@ from subevent_core.subevents.pairs import ALL_PAIRS_UP_TO, REACH, Layout, scored
 from subevent_core.subevents.scoring import PairScorer, PairScores
 from subevent_core.syntax import language as languages
 from subevent_core.syntax.parser import Parser
-from subevent_core.syntax.trankit import Trankit
+from subevent_core.syntax.trankit.parser import Trankit
 from subevent_core.syntax.words import with_words
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from subevent_core import paths
-from subevent_core.analysis import results
+from subevent_core.training.experiments import results
 
 PAGES = [paths.PROJECT / "README.md", *sorted((paths.PROJECT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

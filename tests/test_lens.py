@@ -11,11 +11,12 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 
 import subevent_core
-from subevent_core import Document, InputError, Mention, ModelError, limits, models
-from subevent_core.analysis.scores import relation_score
+from subevent_core import Document, InputError, Mention, ModelError, limits
 from subevent_core.document import mirrored
 from subevent_core.encoder import hub
 from subevent_core.formats.corpora import load
+from subevent_core.nn import models
+from subevent_core.scoring.scores import relation_score
 from subevent_core.subevents.model import RelationHead
 from subevent_core.syntax.language import detect
 

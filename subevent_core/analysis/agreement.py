@@ -7,11 +7,9 @@ from itertools import combinations
 from math import comb
 
 from subevent_core.analysis.corpus import with_corpus_words
-from subevent_core.document import NOREL, Document
+from subevent_core.document import NOREL, Document, Span
 from subevent_core.errors import InputError
 from subevent_core.mentions.spans import covered_words
-
-_Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -103,7 +101,7 @@ def _pairs(first: Document, second: Document) -> Counter[tuple[object, object]]:
     return counts
 
 
-def _labels(document: Document, shared: set[_Span]) -> dict[tuple[_Span, _Span], str]:
+def _labels(document: Document, shared: set[Span]) -> dict[tuple[Span, Span], str]:
     span = {m.id: (m.start, m.end) for m in document.mentions}
     ends = ((span[r.source], span[r.target], r.label) for r in document.relations)
     return {(a, b): label for a, b, label in ends if a != b and {a, b} <= shared}

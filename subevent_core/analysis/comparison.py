@@ -8,8 +8,8 @@ import pandas as pd
 from msgspec import structs
 
 from subevent_core.analysis import metrics, slices
-from subevent_core.analysis.facets import CAUSES, facets
 from subevent_core.analysis.run import CATEGORIES, Run, protocols
+from subevent_core.analysis.slices.facets import CAUSES, facets
 from subevent_core.errors import InputError
 
 CHANGES = ("Fixed", "Broken", "Wrong in both")

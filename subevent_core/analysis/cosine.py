@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from subevent_core.analysis.bootstrap import interval, ratio, totals
 from subevent_core.analysis.run import Run
+from subevent_core.analysis.run.bootstrap import interval, ratio, totals
 from subevent_core.analysis.slices import with_intervals
 
 if TYPE_CHECKING:

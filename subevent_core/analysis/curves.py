@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from subevent_core.analysis.bootstrap import ratio
 from subevent_core.analysis.run import Run, remembered
+from subevent_core.analysis.run.bootstrap import ratio
 from subevent_core.analysis.slices import link_counts
 
 STEPS = 100

@@ -7,13 +7,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from subevent_core.analysis import archive
-from subevent_core.analysis.pair_rows import pair_rows
 from subevent_core.analysis.run import MEASURES, Run, corrected
 from subevent_core.analysis.sessions import Annotations, Session
-from subevent_core.analysis.store import Store, checked_name
+from subevent_core.analysis.slices.pair_rows import pair_rows
+from subevent_core.analysis.store import Store, archive, checked_name
 from subevent_core.document import Document, Mention, Relation
-from subevent_core.formats import encoding, jsonl, tables
+from subevent_core.formats import jsonl
+from subevent_core.formats.io import encoding, tables
 
 _ENTRY = "session.json"
 _ENDS = ("source", "target", "mention_a", "mention_b", "context_a", "context_b")

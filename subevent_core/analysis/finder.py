@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from subevent_core.analysis.bootstrap import ratio
-from subevent_core.analysis.facets import CAUSES, facets
 from subevent_core.analysis.run import Run
+from subevent_core.analysis.run.bootstrap import ratio
 from subevent_core.analysis.slices import Slice, link_counts, linked
+from subevent_core.analysis.slices.facets import CAUSES, facets
 
 MIN_LINKS = 20
 MIN_DOCUMENTS = 3

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from subevent_core.analysis.bootstrap import interval, ratio, totals
 from subevent_core.analysis.run import Run, Scheme, remembered
+from subevent_core.analysis.run.bootstrap import interval, ratio, totals
 
 MICRO, MACRO = "Micro", "Macro"
 FIGURES = ("precision", "recall", "f1")

@@ -26,7 +26,7 @@ def command(first: str, second: str, form: str) -> None:
 
 
 def _text(found: dict[str, Any]) -> Iterator[str]:
-    from subevent_core.analysis.facets import TITLES
+    from subevent_core.analysis.slices.facets import TITLES
     from subevent_core.formats.listing import columns, printable
 
     yield f"A: {found['first']}\nB: {found['second']}\n{found['documents']:,} shared documents"

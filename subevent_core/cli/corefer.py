@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from subevent_core.cli import options
+from subevent_core.cli.common import options
 from subevent_core.cli.predict import sources
 from subevent_core.coreference.folders import DEFAULT
 from subevent_core.errors import InputError
@@ -73,8 +73,8 @@ def command(
     outcome = resolver.outcome(topic)
     _print_pairs(labelled(given.rows, outcome), form)
     if save is not None:
-        from subevent_core.analysis.coreference import run_of
-        from subevent_core.coreference.outcome import macro_f1
+        from subevent_core.analysis.evaluation.coreference import run_of
+        from subevent_core.coreference.models.outcome import macro_f1
 
         saved = store.save(run_of(given, outcome, system=model), save)
         score = macro_f1(topic.gold, outcome.labels)
@@ -83,7 +83,7 @@ def command(
 
 def _print_graph(graph: "EventGraph", form: str) -> None:
     from subevent_core.coreference.graph import COLUMNS
-    from subevent_core.formats import tables
+    from subevent_core.formats.io import tables
 
     for note in graph.notes:
         click.echo(note, err=True)

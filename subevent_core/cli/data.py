@@ -22,7 +22,8 @@ def command() -> None:
 @command.command("list")
 def list_corpora() -> None:
     """Show the corpora, their licences and which are here."""
-    from subevent_core.formats import catalogue, corpora
+    from subevent_core.formats import corpora
+    from subevent_core.formats.corpora import catalogue
 
     for corpus in catalogue.CORPORA.values():
         here = corpora.installed(corpus.name)
@@ -45,7 +46,7 @@ def get(names: tuple[str, ...]) -> None:
     """Download corpora from GitHub, or check those that are here."""
     from tqdm import tqdm
 
-    from subevent_core.formats import catalogue, downloads
+    from subevent_core.formats.corpora import catalogue, downloads
 
     for corpus in [catalogue.find(name) for name in names]:
         click.echo(f"{corpus.title} ({corpus.credit}). Licence: {corpus.licence}.", err=True)
@@ -89,7 +90,7 @@ def agreement(sources: tuple[str, ...], format: str) -> None:
 
 
 def _documents(source: str) -> Iterator[Document]:
-    from subevent_core.formats import sources
+    from subevent_core.formats.corpora import sources
 
     with sources.opened([source], click.open_file("-", "rb")) as entries:
         yield from (entry.read() for entry in entries())

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from subevent_core.cli import options
+from subevent_core.cli.common import options
 from subevent_core.document import PROTOCOLS
 
 _SHOWN = 10
@@ -47,10 +47,10 @@ def command(
 
     import subevent_core
     from subevent_core.analysis.evaluation import evaluate
-    from subevent_core.analysis.gold import Gold
-    from subevent_core.analysis.predictions import Predictions
+    from subevent_core.analysis.evaluation.gold import Gold
+    from subevent_core.analysis.evaluation.predictions import Predictions
+    from subevent_core.analysis.evaluation.summary import summary
     from subevent_core.analysis.store import Store, checked_name
-    from subevent_core.analysis.summary import summary
 
     if predictions and protocol:
         click.echo("--protocol sets a model's operating point, so it is not used here.", err=True)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from subevent_core.cli import options
-from subevent_core.cli.output import write
+from subevent_core.cli.common import options
+from subevent_core.cli.common.output import write
 from subevent_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def command(
 def _documents(file: str, id: str | None, language: str | None, *, one: bool) -> "list[Document]":
     from dataclasses import replace
 
-    from subevent_core.formats import sources
+    from subevent_core.formats.corpora import sources
 
     with sources.opened([file], sys.stdin.buffer) as entries:
         documents = [entry.read() for entry in entries()]
@@ -121,7 +121,8 @@ def _explained(
 
 
 def _outcomes(lens: "Lens") -> list[str]:
-    from subevent_core.analysis import cases, own_cases
+    from subevent_core.analysis import cases
+    from subevent_core.analysis.cases import own as own_cases
 
     own, refused = own_cases.stored()
     for message in refused:
@@ -135,7 +136,7 @@ def _compared(lens: "Lens", documents: "list[Document]", protocol: str) -> list[
 
     from tqdm import tqdm
 
-    from subevent_core.analysis.against_path import against_path
+    from subevent_core.analysis.cases.against_path import against_path
 
     found = against_path(lens, tqdm(documents, unit="document", disable=None), protocol=protocol)
     record = {"counts": found.counts, "pairs": [asdict(pair) for pair in found.pairs]}

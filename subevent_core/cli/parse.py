@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from subevent_core.cli import options, predict
+from subevent_core.cli import predict
+from subevent_core.cli.common import options
 from subevent_core.document import Document
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def command(
     A FILE may be a folder, a corpus, or - for standard input. A CoNLL-U file keeps its words,
     comments and other columns, and gets a new HEAD and DEPREL.
     """
-    from subevent_core.cli import batch
+    from subevent_core.cli.common import batch
     from subevent_core.formats import conllu
 
     def without_heads(entry: "Entry") -> "Entry":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from subevent_core.cli import options
+from subevent_core.cli.common import options
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 
@@ -55,7 +55,7 @@ def command(
     in a file are used as they are. A bad document is reported, the rest go on, and the exit status
     is 2.
     """
-    from subevent_core.cli import batch, destinations
+    from subevent_core.cli.common import batch, destinations
 
     output = None if output == Path("-") else output
     format = format or (_BY_SUFFIX.get(output.suffix.lower(), "json") if output else "table")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from subevent_core.cli import options
-from subevent_core.cli.output import write
+from subevent_core.cli.common import options
+from subevent_core.cli.common.output import write
 
 
 @click.command("report")
@@ -41,7 +41,7 @@ def command(
     from subevent_core.analysis import cosine, exchange, metrics
     from subevent_core.analysis.store import Store
     from subevent_core.encoder.similarity import DEFAULT, SentenceEmbedder
-    from subevent_core.figures.analysis_report import report
+    from subevent_core.figures.errors.report import report
 
     analysis = exchange.Analysis.find(Store(), name)
     run, notes = analysis.run, analysis.session

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from subevent_core.syntax import trankit_files as files
+from subevent_core.syntax.trankit import files
 
 
 @click.group("trankit")
@@ -28,7 +28,7 @@ def setup(languages: tuple[str, ...], source: Path | None, force: bool) -> None:
     A LANGUAGE is a code such as nl; the default is en. Trankit's packages are kept apart from
     this program's. It is safe to interrupt this command and to run it again.
     """
-    from subevent_core.syntax import trankit_setup
+    from subevent_core.syntax.trankit import setup as trankit_setup
 
     chosen = languages or (() if source else ("en",))
     trankit_setup.setup(chosen, source=source, force=force, say=partial(click.echo, err=True))

@@ -12,7 +12,7 @@ from subevent_core.formats import pairs as tables
 from subevent_core.mentions.spans import covered_words
 
 #: The order of every model's scores. FIRST and SECOND say which mention is the whole.
-SAME, FIRST, SECOND, APART = CLASSES = range(4)
+IDENTICAL, FIRST, SECOND, APART = CLASSES = range(4)
 #: Gold labels that leave a choice: part-whole either way, and what a corpus rules out.
 EITHER, NOT_SAME, NOT_PART = range(4, 7)
 #: For each gold label, its index in `formats.pairs.LABELS`. Doubt counts as NONE.
@@ -21,7 +21,7 @@ SPLITS = ("train", "dev", "test")
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class Excerpt:
     """A mention, with as much of its surroundings as is known.
 
     Attributes:
@@ -36,9 +36,9 @@ class Span:
     article: str = ""
     sentence: int = 0
 
-    def bare(self) -> "Span":
+    def bare(self) -> "Excerpt":
         """The words alone."""
-        return Span(self.text)
+        return Excerpt(self.text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Topic:
     """
 
     name: str
-    spans: Sequence[Span]
+    spans: Sequence[Excerpt]
     pairs: np.ndarray
     gold: np.ndarray
     hard: dict[str, np.ndarray] | None = None
@@ -96,7 +96,7 @@ def split_names(names: Iterable[str]) -> dict[str, str]:
     return {name: SPLITS[(n >= train) + (n >= train + held)] for n, name in enumerate(order)}
 
 
-def spans_of(document: Document, article: str | None = None) -> list[Span]:
+def spans_of(document: Document, article: str | None = None) -> list[Excerpt]:
     """The mentions of a document that is split into words, each with its sentence."""
     sentences, words, spans = document.sentences(), document.words, []
     for mention, covered in zip(document.mentions, covered_words(document), strict=True):
@@ -104,7 +104,7 @@ def spans_of(document: Document, article: str | None = None) -> list[Span]:
         start = min(words[sentences[first][0]].start, mention.start)
         context = document.text[start : max(words[sentences[last][-1]].end, mention.end)]
         spans.append(
-            Span(mention.text, context, mention.start - start, article or document.id, first)
+            Excerpt(mention.text, context, mention.start - start, article or document.id, first)
         )
     return spans
 
@@ -115,7 +115,7 @@ def from_relations(document: Document) -> Topic:
     mSubEvent has no coreference and lists a sample of its unrelated pairs: only those are used.
     """
     place = {mention.id: index for index, mention in enumerate(document.mentions)}
-    codes = {PARENT_CHILD: FIRST, CHILD_PARENT: SECOND, COREF: SAME}
+    codes = {PARENT_CHILD: FIRST, CHILD_PARENT: SECOND, COREF: IDENTICAL}
     sampled = document.protocol == "msubevent"
     gold = np.full((len(place), len(place)), -1 if sampled else APART)
     for relation in document.relations:
@@ -132,18 +132,18 @@ def from_clusters(name: str, documents: Sequence[Document]) -> Topic:
     pairs = all_pairs(len(clusters))
     same = clusters[pairs[:, 0]] == clusters[pairs[:, 1]]
     spans = [span for document in documents for span in spans_of(document)]
-    return Topic(name, spans, pairs, np.where(same, SAME, NOT_SAME))
+    return Topic(name, spans, pairs, np.where(same, IDENTICAL, NOT_SAME))
 
 
 def from_rows(rows: Sequence[tables.Pair], name: str = "") -> Topic:
     """The rows of a pair table, in order. A row without a label has the gold -1."""
-    number: dict[Span, int] = {}
+    number: dict[Excerpt, int] = {}
     pairs = [
-        number.setdefault(Span(text, context, context.find(text)), len(number))
+        number.setdefault(Excerpt(text, context, context.find(text)), len(number))
         for row in rows
         for text, context in ((row.mention_a, row.context_a), (row.mention_b, row.context_b))
     ]
-    codes = {tables.IDENTITY: SAME, tables.PART_WHOLE: EITHER, tables.NONE: APART}
+    codes = {tables.IDENTITY: IDENTICAL, tables.PART_WHOLE: EITHER, tables.NONE: APART}
     codes |= {"a": FIRST, "b": SECOND}
     gold = [codes.get(row.whole or row.label or "", -1) for row in rows]
     return Topic(name, list(number), np.array(pairs, int).reshape(-1, 2), np.array(gold, int))

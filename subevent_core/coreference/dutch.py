@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from subevent_core import paths
-from subevent_core.coreference import data, lexical
+from subevent_core.coreference import data
+from subevent_core.coreference.models import lexical
 from subevent_core.document import Document, Mention
 from subevent_core.errors import InputError
 from subevent_core.syntax.words import with_words
@@ -46,7 +47,7 @@ class Story:
         gold = np.array([relation(*pair) for pair in both])
         shared = lexical.similarities([span.text for span in spans], pairs)[:, 0] > 0
         marks = (
-            (gold == data.SAME) & ~shared,
+            (gold == data.IDENTICAL) & ~shared,
             [frozenset(pair) in self.listed["cause"] for pair in both],
             [frozenset(pair) in self.listed["kind"] for pair in both],
             [a != b and a[:-1] == b[:-1] != "" for a, b in both],
@@ -58,7 +59,7 @@ class Story:
 def relation(a: str, b: str) -> int:
     """The class of two event codes."""
     if a == b:
-        return data.SAME
+        return data.IDENTICAL
     return data.FIRST if b.startswith(a) else data.SECOND if a.startswith(b) else data.APART
 
 
@@ -88,7 +89,7 @@ def outlines() -> list[data.Topic]:
             found = [(code, text) for code, texts in events for text in texts.split(" / ")]
             pairs = data.all_pairs(len(found))
             gold = np.array([relation(found[a][0], found[b][0]) for a, b in pairs])
-            spans = [data.Span(text) for _, text in found]
+            spans = [data.Excerpt(text) for _, text in found]
             topics.append(data.Topic(f"outline-{number}", spans, pairs, gold))
     return topics
 

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from subevent_core import models, paths
+from subevent_core import paths
 from subevent_core.errors import ModelError
+from subevent_core.nn import models
 
 DEFAULT = "dutch"
 FILE = "coreference.safetensors"

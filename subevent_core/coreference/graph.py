@@ -5,9 +5,9 @@ from typing import Any
 
 import networkx as nx
 
-from subevent_core.coreference.clustering import Link
-from subevent_core.coreference.data import Span
+from subevent_core.coreference.data import Excerpt
 from subevent_core.document import Mention
+from subevent_core.events.clustering import WholePart
 
 FORMAT = 1
 COLUMNS = ("event", "part_of", "article", "mention", "start", "end", "text", "sentence")
@@ -19,7 +19,7 @@ class Found:
 
     article: str
     mention: Mention
-    span: Span
+    span: Excerpt
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class EventGraph:
 
     articles: tuple[str, ...]
     events: tuple[tuple[Found, ...], ...]
-    links: tuple[Link, ...]
+    links: tuple[WholePart, ...]
     notes: tuple[str, ...] = ()
 
     def name(self, event: int) -> str:
         """The words of the event's shortest mention."""
         return " ".join(min((f.mention.text for f in self.events[event]), key=len).split())
 
-    def outline(self) -> list[tuple[int, int, Link | None]]:
+    def outline(self) -> list[tuple[int, int, WholePart | None]]:
         """Depth, event and link, with each event once: under its likeliest direct whole.
 
         Events that have neither a link nor a second mention come last.

@@ -10,10 +10,10 @@ from subevent_core import formats, limits
 from subevent_core.coreference import data, dutch
 from subevent_core.document import Document
 from subevent_core.errors import InputError
-from subevent_core.formats import encoding
 from subevent_core.formats import pairs as pair_tables
+from subevent_core.formats.corpora.sources import opened
+from subevent_core.formats.io import encoding
 from subevent_core.formats.pairs import LABELS, Pair
-from subevent_core.formats.sources import opened
 
 
 @dataclass(frozen=True)

@@ -9,20 +9,21 @@ from pathlib import Path
 import numpy as np
 
 from subevent_core import limits
-from subevent_core.coreference import clustering, data, folders, retrieval
-from subevent_core.coreference.bi import BiEncoder
+from subevent_core.coreference import data, folders, retrieval
 from subevent_core.coreference.clauses import widened
 from subevent_core.coreference.graph import EventGraph, Found
-from subevent_core.coreference.model import PairModel
-from subevent_core.coreference.outcome import PART_WHOLE, Outcome
+from subevent_core.coreference.models.bi import BiEncoder
+from subevent_core.coreference.models.model import PairModel
+from subevent_core.coreference.models.outcome import PART_WHOLE, Outcome
 from subevent_core.document import Document
-from subevent_core.encoder.hardware import choose_device, choose_dtype
 from subevent_core.encoder.hub import Progress, fetch
 from subevent_core.encoder.similarity import SentenceEmbedder
 from subevent_core.errors import InputError
+from subevent_core.events import clustering
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.pairs import LABELS, Pair
 from subevent_core.lens import Lens
+from subevent_core.nn.hardware import choose_device, choose_dtype
 from subevent_core.syntax.words import with_words
 
 _ROWS_AT_ONCE = 2048
@@ -122,16 +123,17 @@ class Resolver:
         return EventGraph(names, tuple(map(tuple, members)), tuple(links), tuple(notes))
 
     def resolve(
-        self, spans: Sequence[data.Span], pairs: np.ndarray, outcome: Outcome
-    ) -> tuple[np.ndarray, list[clustering.Link]]:
+        self, spans: Sequence[data.Excerpt], pairs: np.ndarray, outcome: Outcome
+    ) -> tuple[np.ndarray, list[clustering.WholePart]]:
         """The event of each mention, and the links between those events."""
         config, same = self.model.config, outcome.three_way[:, 0]
         events = clustering.cluster(len(spans), pairs, same, config.cluster_threshold)
         a, b = np.unique([span.article for span in spans], return_inverse=True)[1][pairs].T
         needed = np.where(a == b, 0.5, config.link_threshold)
-        return events, clustering.link(events, pairs, outcome.probabilities, needed)
+        wholes = outcome.probabilities[:, [data.FIRST, data.SECOND]]
+        return events, clustering.link(events, pairs, wholes, needed)
 
-    def scored(self, spans: Sequence[data.Span]) -> tuple[np.ndarray, Outcome]:
+    def scored(self, spans: Sequence[data.Excerpt]) -> tuple[np.ndarray, Outcome]:
         """The pairs that retrieval proposes, and the outcome for each."""
         if len(spans) < 2:
             pairs = data.all_pairs(len(spans))

@@ -14,10 +14,6 @@ from subevent_core.errors import ModelError
 #: Called with the bytes done and the bytes in all, possibly from another thread.
 Progress = Callable[[int, int], None]
 
-#: Ends the name of an encoder that must read as it did for heads of format 1: words without their
-#: spaces, and the last layer after the final norm.
-FORMAT_1 = "#format-1"
-
 # Safetensors only: other weight files are pickles.
 _FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*"]
@@ -28,7 +24,6 @@ def fetch(name: str, progress: Progress | None = None) -> Path:
 
     Without `progress`, a download draws a bar on standard error.
     """
-    name = name.removesuffix(FORMAT_1)
     if Path(name).is_dir():
         return Path(name)
     files: dict[str, Any] = {"allow_patterns": _FILES, "ignore_patterns": _OTHER_RUNTIMES}

@@ -31,7 +31,8 @@ class SentenceEmbedder:
         from sentence_transformers import SentenceTransformer  # Importing it takes seconds.
         from sentence_transformers.sentence_transformer import modules
 
-        from subevent_core.encoder import hardware, hub
+        from subevent_core.encoder import hub
+        from subevent_core.nn import hardware
 
         folder = hub.fetch(model, progress)
         try:

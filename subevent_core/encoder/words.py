@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from subevent_core.document import Word
-from subevent_core.encoder.hub import FORMAT_1, Progress, fetch
+from subevent_core.encoder.hub import Progress, fetch
 from subevent_core.errors import ModelError
 from subevent_core.normalise import normalise
 
@@ -113,7 +113,6 @@ class WordEncoder:
         # RoBERTa and its kin count positions from beyond the padding's index.
         skipped: int = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
         self.window = min(self.reach, positions - skipped - 2)
-        self._format_1 = name.endswith(FORMAT_1)
         self._space = self.tokenizer.backend_tokenizer.token_to_id("\u2581")
         self._lock = threading.Lock()  # A fast tokenizer fails when threads share it.
 
@@ -125,7 +124,7 @@ class WordEncoder:
     def pieces(self, words: Sequence[Word]) -> list[list[int]]:
         """The piece ids of each word: at least one, and the same however the text was spaced."""
         forms = {word.text: normalise(word.text) for word in words}
-        spaced = [form if self._format_1 else f" {form}" for form in forms.values()]
+        spaced = [f" {form}" for form in forms.values()]
         with self._lock:
             encoded = self.tokenizer(spaced, add_special_tokens=False)["input_ids"]
         ids = {}
@@ -160,7 +159,7 @@ class WordEncoder:
             )
         )
         # A final norm would make a layer's vectors depend on whether it is the last one run.
-        options["tie_last_hidden_states"] = self._format_1
+        options["tie_last_hidden_states"] = False
         for start, end in windows(len(ids), sentence_starts, self.window):
             window = torch.tensor([[*first, *ids[start:end], *last]], device=self.device)
             output = self.model(input_ids=window, output_hidden_states=True, **options)

@@ -4,7 +4,7 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
-from subevent_core.analysis.explanation import names
+from subevent_core.analysis.what_if.explanation import names
 from subevent_core.figures.palette import BLUE, GREY, ORANGE, ROLES, tint
 from subevent_core.figures.transport_heatmap import ROW, tick
 from subevent_core.figures.view_page import PLOT_LAYOUT

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby, product
 from typing import Any
 
-from subevent_core.analysis import explanation
+from subevent_core.analysis.what_if import explanation
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.figures import alignment_charts, transport_heatmap
 from subevent_core.figures.dependency_graph import LINKS, drawing
 from subevent_core.figures.palette import LABELS, ORANGE, ROLES
-from subevent_core.figures.text import Span, legend, running_text
+from subevent_core.figures.text import Highlight, legend, running_text
 from subevent_core.figures.view_page import frame, page
 from subevent_core.subevents.alignment import IN_GRAPH, Alignment
 
@@ -128,7 +128,7 @@ def marked_text(alignment: Alignment, *, full: bool = False) -> str:
             )
             css += "font-weight:700;" * (role == "event")
             spans.append(
-                Span(word.start, word.end, ROLES[role], str(index), ROLES[role].meaning, css)
+                Highlight(word.start, word.end, ROLES[role], str(index), ROLES[role].meaning, css)
             )
         parts.append(running_text(document.text, spans, spans[0].start, spans[-1].end))
     return "<span> […] </span>".join(parts)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pyvis.network import Network
 
-from subevent_core.analysis.explanation import names
+from subevent_core.analysis.what_if.explanation import names
 from subevent_core.figures.palette import GREY, ROLES, tint
 from subevent_core.figures.text import direction, shortened
 from subevent_core.figures.view_page import COLOURS, frame, page

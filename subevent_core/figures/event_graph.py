@@ -9,7 +9,7 @@ from pyvis.network import Network
 
 from subevent_core.coreference.graph import EventGraph, Found
 from subevent_core.figures import palette
-from subevent_core.figures.text import Span, running_text, shortened
+from subevent_core.figures.text import Highlight, running_text, shortened
 
 MAX_EVENTS = 120
 _COLUMN, _ROW, _WIDTH = 260, 50, 180
@@ -56,7 +56,7 @@ def network(graph: EventGraph, selected: int | None = None) -> Network:
 def sentence(found: Found) -> str:
     """A mention highlighted in its sentence, under its article's name, as HTML."""
     start = found.span.offset
-    mark = Span(start, start + len(found.span.text), palette.SELECTED)
+    mark = Highlight(start, start + len(found.span.text), palette.SELECTED)
     source = f'<div style="opacity:.65;font-size:.8em">{escape(found.article)}</div>'
     return source + running_text(found.span.context, [mark])
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
-from subevent_core.analysis.results import Result, Row, estimate
 from subevent_core.figures import palette
+from subevent_core.training.experiments.results import Result, Row, estimate
 
 _SYMBOLS = ("circle", "square", "triangle-up", "cross", "x", "star", "triangle-down")
 

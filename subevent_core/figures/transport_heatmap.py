@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from plotly.graph_objects import Figure
 
-from subevent_core.analysis.explanation import names
+from subevent_core.analysis.what_if.explanation import names
 from subevent_core.errors import InputError
 from subevent_core.figures.palette import GOLD, GREY, ROLES, tint
 from subevent_core.figures.text import isolated, shortened

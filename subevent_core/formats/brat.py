@@ -8,7 +8,8 @@ from urllib.parse import quote, unquote
 from subevent_core import limits
 from subevent_core.document import Document, Mention, Relation
 from subevent_core.errors import InputError
-from subevent_core.formats import closure, encoding, labels
+from subevent_core.formats.annotation import closure, labels
+from subevent_core.formats.io import encoding
 
 #: Lets brat show and edit what `write` gives.
 CONFIGURATION = (

@@ -8,7 +8,8 @@ from itertools import groupby
 from subevent_core import limits
 from subevent_core.document import Document, Word
 from subevent_core.errors import InputError
-from subevent_core.formats import encoding, trees
+from subevent_core.formats.annotation import trees
+from subevent_core.formats.io import encoding
 
 _ID, _FORM, _HEAD, _DEPREL, _MISC = 0, 1, 6, 7, 9
 _TOKEN_ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")

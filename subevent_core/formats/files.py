@@ -11,7 +11,8 @@ from typing import IO, Any
 from subevent_core import limits
 from subevent_core.document import Document
 from subevent_core.errors import InputError
-from subevent_core.formats import brat, conllu, encoding, folders, hieve, jsonl, kinds, tables, tsvx
+from subevent_core.formats import brat, conllu, hieve, jsonl, tsvx
+from subevent_core.formats.io import encoding, folders, kinds, tables
 
 #: The text file beside brat annotations, if there is one.
 _Beside = bytes | None

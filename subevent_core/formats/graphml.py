@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from subevent_core.document import CHILD_PARENT, PARENT_CHILD, Document
 from subevent_core.errors import InputError
-from subevent_core.formats import markup
-from subevent_core.formats.tables import Row
+from subevent_core.formats.io import markup
+from subevent_core.formats.io.tables import Row
 
 _NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
 _KEYS = {

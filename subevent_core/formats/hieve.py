@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element
 from subevent_core import limits
 from subevent_core.document import Document, Mention, Relation
 from subevent_core.errors import InputError
-from subevent_core.formats import closure, labels, markup
+from subevent_core.formats.annotation import closure, labels
+from subevent_core.formats.io import markup
 
 
 def parse(data: bytes, id: str) -> Document:

@@ -11,7 +11,8 @@ import msgspec
 from subevent_core import limits
 from subevent_core.document import PROTOCOLS, Document, Mention, Relation, Word
 from subevent_core.errors import InputError
-from subevent_core.formats import labels, maven, trees
+from subevent_core.formats import maven
+from subevent_core.formats.annotation import labels, trees
 
 FORMAT = 1
 MAX_NESTING = 32

@@ -6,7 +6,7 @@ import msgspec
 
 from subevent_core.document import Document, Mention, Word
 from subevent_core.errors import InputError
-from subevent_core.formats import closure, trees
+from subevent_core.formats.annotation import closure, trees
 
 
 class _Mention(msgspec.Struct):

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from subevent_core import limits
 from subevent_core.errors import InputError
-from subevent_core.formats import encoding, jsonl, kinds, tables
-from subevent_core.formats.labels import letters
+from subevent_core.formats import jsonl
+from subevent_core.formats.annotation.labels import letters
+from subevent_core.formats.io import encoding, kinds, tables
 
 IDENTITY, PART_WHOLE, NONE = LABELS = ("IDENTITY", "PART-WHOLE", "NONE")
 _LABELS = {letters(label): label for label in LABELS}

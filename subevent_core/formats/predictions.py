@@ -7,7 +7,9 @@ from pathlib import Path
 
 from subevent_core.document import Document, Mention, Relation, mirrored
 from subevent_core.errors import InputError
-from subevent_core.formats import encoding, files, graphml, kinds, labels, tables
+from subevent_core.formats import files, graphml
+from subevent_core.formats.annotation import labels
+from subevent_core.formats.io import encoding, kinds, tables
 
 REQUIRED = ("document", "source", "target", "label")
 COLUMNS = (

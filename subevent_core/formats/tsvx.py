@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from subevent_core.document import Document, Mention, Relation
 from subevent_core.errors import InputError
-from subevent_core.formats import encoding, labels
+from subevent_core.formats.annotation import labels
+from subevent_core.formats.io import encoding
 
 
 def parse(content: str, id: str) -> Document:

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from subevent_core.document import Document, Mention
-from subevent_core.encoder.sentences import ReaderConfig, SentenceReader, Sentences, batches
-from subevent_core.heads import Head
 from subevent_core.mentions.spans import covered_words
+from subevent_core.nn.heads import Head
+from subevent_core.nn.lstm import ReaderConfig, SentenceReader, Sentences, batches
 
 OUTSIDE, BEGIN, INSIDE = range(3)
 

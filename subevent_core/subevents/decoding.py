@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from subevent_core.document import LABELS
-from subevent_core.heads import Config
+from subevent_core.nn.heads import Config
 
 PARENT, CHILD, SAME, NONE = range(len(LABELS))
 #: To nest two parts of one whole, a link must pass the threshold by this much. Weak links between

@@ -8,7 +8,7 @@ from msgspec import Meta, field
 from torch import Tensor, nn
 
 from subevent_core.document import LABELS
-from subevent_core.heads import Head, HeadConfig, Standardiser
+from subevent_core.nn.heads import Head, HeadConfig, Standardiser
 from subevent_core.subevents import features
 from subevent_core.subevents.decoding import OperatingPoint
 from subevent_core.subevents.gcn import GCN

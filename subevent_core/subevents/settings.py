@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from subevent_core.heads import Config
+from subevent_core.nn.heads import Config
 
 
 class Pruning(Config, frozen=True, kw_only=True):

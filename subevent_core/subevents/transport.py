@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from subevent_core.encoder.sentences import by_length
+from subevent_core.nn.batching import by_length
 from subevent_core.subevents.pairs import Block
 from subevent_core.subevents.settings import Pruning
 from subevent_core.subevents.sinkhorn import Solution, sinkhorn

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
 from subevent_core.document import Document
-from subevent_core.encoder.sentences import ReaderConfig, SentenceReader, Sentences, batches
-from subevent_core.heads import Head
+from subevent_core.nn.heads import Head
+from subevent_core.nn.lstm import ReaderConfig, SentenceReader, Sentences, batches
 
 #: The universal relations of Universal Dependencies, without their subtypes.
 LABELS = (

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import regex
 
-from subevent_core.document import Document, Word
+from subevent_core.document import Document, Span, Word
 from subevent_core.errors import InputError
 from subevent_core.normalise import normalise_with_spans
 from subevent_core.syntax.abbreviations import DOTTED_ORDINALS, LEADING, OTHER
@@ -33,8 +33,6 @@ _OPENERS = frozenset(
     "The A An He She It They We I This That These But In On At De Het Een Hij Zij Ze Den Det "
     "Han Hun El La Los Las Un Una Bu".split()
 )
-
-Span = tuple[int, int]
 
 
 def with_words(document: Document) -> Document:

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from subevent_core import paths
 from subevent_core.document import Document
 from subevent_core.encoder.attention import Attention
-from subevent_core.encoder.hub import FORMAT_1, fetch
+from subevent_core.encoder.hub import fetch
 from subevent_core.encoder.pool import EncoderPool, Layers, Vectors, joined, select
 from subevent_core.encoder.words import text_key
 from subevent_core.subevents.pairs import Layout
@@ -76,8 +76,7 @@ def _store(tensors: dict[str, Tensor], path: Path) -> None:
         save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, temporary)
 
 
-def _version(name: str) -> list[object]:
-    """Changes whenever the encoder's weights do, or the way that it reads."""
+def _version(name: str) -> list[tuple[str, int]]:
+    """Changes whenever the encoder's weights do."""
     files = sorted(fetch(name).glob("*.safetensors"))
-    weights = [(str(file.resolve()), file.stat().st_mtime_ns) for file in files]
-    return [*weights, *([FORMAT_1] if name.endswith(FORMAT_1) else [])]
+    return [(str(file.resolve()), file.stat().st_mtime_ns) for file in files]

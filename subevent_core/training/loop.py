@@ -14,8 +14,8 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from subevent_core import paths, processes
-from subevent_core.encoder.hardware import mixed_precision
-from subevent_core.heads import Config
+from subevent_core.nn.hardware import mixed_precision
+from subevent_core.nn.heads import Config
 from subevent_core.training.averaging import RecentMean, RunningMean, distillation_loss, using
 
 Batch = TypeVar("Batch")

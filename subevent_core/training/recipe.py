@@ -11,13 +11,14 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from subevent_core import models, paths
+from subevent_core import paths
 from subevent_core.document import Document
-from subevent_core.encoder.hardware import choose_device, choose_dtype
 from subevent_core.encoder.pool import EncoderPool
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora
-from subevent_core.heads import Config
+from subevent_core.nn import models
+from subevent_core.nn.hardware import choose_device, choose_dtype
+from subevent_core.nn.heads import Config
 from subevent_core.syntax.words import with_words
 from subevent_core.training.loop import Batch, Model, Schedule, Task, fit
 

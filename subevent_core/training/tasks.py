@@ -11,11 +11,16 @@ from subevent_core.training import recipe as recipes
 
 #: For each task: its module in this package, its recipe class, its function and its dev measure.
 TASKS = {
-    "parser": ("sentences", "SentenceRecipe", "train_parser", "UAS"),
-    "triggers": ("sentences", "TriggerRecipe", "train_triggers", "F1"),
-    "subevents": ("subevents", "RelationRecipe", "train_subevents", "average precision"),
-    "experiment": ("experiments", "ExperimentRecipe", "run_experiment", "average precision"),
-    "coreference": ("coreference", "CoreferenceRecipe", "train_coreference", "macro F1"),
+    "parser": ("sentences.train", "SentenceRecipe", "train_parser", "UAS"),
+    "triggers": ("sentences.train", "TriggerRecipe", "train_triggers", "F1"),
+    "subevents": ("relations.train", "RelationRecipe", "train_subevents", "average precision"),
+    "experiment": (
+        "experiments.relations",
+        "ExperimentRecipe",
+        "run_experiment",
+        "average precision",
+    ),
+    "coreference": ("coreference.train", "CoreferenceRecipe", "train_coreference", "macro F1"),
 }
 
 

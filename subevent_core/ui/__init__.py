@@ -1,10 +1,10 @@
 """Streamlit widgets and cached resources that the pages share. Importing this loads no model."""
 
-from subevent_core.ui.display import Click, show, show_html
-from subevent_core.ui.layout import frame, sidebar
-from subevent_core.ui.loading import lens, model_name, parser_name, wait_for
-from subevent_core.ui.messages import errors, notes, plain
-from subevent_core.ui.state import (
+from subevent_core.ui.shell.display import Click, show, show_html
+from subevent_core.ui.shell.layout import frame, sidebar
+from subevent_core.ui.shell.loading import lens, model_name, parser_name, wait_for
+from subevent_core.ui.shell.messages import errors, notes, plain
+from subevent_core.ui.shell.state import (
     current_corpus,
     current_document,
     current_pair,

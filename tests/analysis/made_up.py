@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from subevent_core.analysis.evaluation import evaluate
-from subevent_core.analysis.gold import Gold
+from subevent_core.analysis.evaluation.gold import Gold
+from subevent_core.analysis.evaluation.predictions import Predictions
 from subevent_core.analysis.pair_table import run_from_table
-from subevent_core.analysis.predictions import Predictions
 from subevent_core.analysis.run import SUBEVENTS
 from subevent_core.document import LABELS, Document, Mention, Relation
 

@@ -6,14 +6,15 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from subevent_core.analysis import metrics, scores
+from subevent_core.analysis import metrics
 from subevent_core.analysis.evaluation import evaluate
-from subevent_core.analysis.gold import Gold, articles
+from subevent_core.analysis.evaluation.gold import Gold, articles
+from subevent_core.analysis.evaluation.summary import run_summary, summary
 from subevent_core.analysis.run import protocols
-from subevent_core.analysis.summary import run_summary, summary
 from subevent_core.cli import main
 from subevent_core.document import COREF, PARENT_CHILD
 from subevent_core.formats import jsonl, predictions
+from subevent_core.scoring import scores
 from tests.analysis.made_up import corpus, document, scored
 
 TREE = "1\tDogs\t_\t_\t_\t_\t2\t{}\t_\t_\n2\tbark\t_\t_\t_\t_\t0\troot\t_\t_\n\n"

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from sklearn import metrics as reference
 from sklearn.calibration import calibration_curve
 
-from subevent_core.analysis import bootstrap, curves, metrics
+from subevent_core.analysis import curves, metrics
 from subevent_core.analysis.pair_table import run_from_table
-from subevent_core.analysis.run import SUBEVENTS, Scheme, published
+from subevent_core.analysis.run import SUBEVENTS, Scheme, bootstrap, published
 from subevent_core.errors import InputError
 from tests.analysis.made_up import corpus, scored, table_run
 

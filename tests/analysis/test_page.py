@@ -5,7 +5,7 @@ from subevent_core import paths
 from subevent_core.analysis.sessions import Session
 from subevent_core.analysis.slices import Slice
 from subevent_core.analysis.store import Store
-from subevent_core.ui.analysis_view import View
+from subevent_core.ui.error_analysis.view import View
 from tests.analysis.made_up import corpus, scored
 
 

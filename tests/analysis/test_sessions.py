@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subevent_core import formats
-from subevent_core.analysis import exchange, metrics, scores
+from subevent_core.analysis import exchange, metrics
 from subevent_core.analysis.exchange import Analysis
 from subevent_core.analysis.run import corrected, published
 from subevent_core.analysis.sessions import Annotations, Note, Session
@@ -21,8 +21,10 @@ from subevent_core.analysis.slices import Slice
 from subevent_core.analysis.store import Store
 from subevent_core.document import COREF, LABELS, NOREL, PARENT_CHILD
 from subevent_core.errors import InputError
-from subevent_core.figures.analysis_report import report
-from subevent_core.formats import pairs, tables
+from subevent_core.figures.errors.report import report
+from subevent_core.formats import pairs
+from subevent_core.formats.io import tables
+from subevent_core.scoring import scores
 from tests.analysis.made_up import corpus, document, scored, table_run
 from tests.analysis.test_metrics import TYPES
 

@@ -10,11 +10,11 @@ from sklearn.metrics import f1_score
 from subevent_core.analysis import metrics, slices
 from subevent_core.analysis.audit import audit
 from subevent_core.analysis.comparison import compare
-from subevent_core.analysis.facets import facets, outcome
 from subevent_core.analysis.finder import worst_slices
-from subevent_core.analysis.pair_rows import pair_rows
 from subevent_core.analysis.run import SUBEVENTS, protocols
 from subevent_core.analysis.slices import Slice
+from subevent_core.analysis.slices.facets import facets, outcome
+from subevent_core.analysis.slices.pair_rows import pair_rows
 from subevent_core.document import CHILD_PARENT, COREF, LABELS, NOREL, PARENT_CHILD, mirrored
 from subevent_core.errors import InputError
 from tests.analysis.made_up import corpus, document, scored, table_run

@@ -5,10 +5,12 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import f1_score
 
-from subevent_core.analysis.coreference import cluster_scores
-from subevent_core.coreference import clustering, ensemble, retrieval
+from subevent_core.coreference import retrieval
 from subevent_core.coreference.data import THREE_WAY, all_pairs
-from subevent_core.coreference.outcome import Outcome, decide, macro_f1
+from subevent_core.coreference.models import ensemble
+from subevent_core.coreference.models.outcome import Outcome, decide, macro_f1
+from subevent_core.events import clustering
+from subevent_core.scoring.clusters import cluster_scores
 
 generators = st.integers(0, 10_000).map(np.random.default_rng)
 
@@ -29,21 +31,21 @@ def test_identity_is_transitive():
 
 def test_two_parts_of_one_whole_are_not_linked():
     probabilities = np.array([[0, 0.9, 0, 0.1], [0, 0.8, 0, 0.2], [0, 0.1, 0.1, 0.8]])
-    links = clustering.link(np.arange(3), all_pairs(3), probabilities, np.full(3, 0.5))
+    links = clustering.link(np.arange(3), all_pairs(3), probabilities[:, 1:3], np.full(3, 0.5))
     assert [(link.whole, link.part) for link in links] == [(0, 1), (0, 2)]
 
 
 def test_a_link_needs_only_the_lowest_threshold_of_its_pairs():
     events, pairs = np.array([0, 0, 1]), np.array([[0, 2], [1, 2]])
     probabilities = np.array([[0, 0.7, 0, 0.3], [0, 0.5, 0, 0.5]])
-    assert not clustering.link(events, pairs, probabilities, np.array([0.8, 0.8]))
-    [found] = clustering.link(events, pairs, probabilities, np.array([0.8, 0.5]))
+    assert not clustering.link(events, pairs, probabilities[:, 1:3], np.array([0.8, 0.8]))
+    [found] = clustering.link(events, pairs, probabilities[:, 1:3], np.array([0.8, 0.5]))
     assert found.probability == pytest.approx(0.6)
 
 
 def test_the_weakest_link_of_a_cycle_is_dropped():
     probabilities = np.array([[0, 0.9, 0, 0.1], [0, 0, 0.6, 0.4], [0, 0.8, 0, 0.2]])
-    links = clustering.link(np.arange(3), all_pairs(3), probabilities, np.full(3, 0.5))
+    links = clustering.link(np.arange(3), all_pairs(3), probabilities[:, 1:3], np.full(3, 0.5))
     assert [(link.whole, link.part) for link in links] == [(0, 1), (1, 2)]
 
 

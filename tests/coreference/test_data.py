@@ -10,10 +10,10 @@ from subevent_core.coreference import data, dutch, inputs
 from subevent_core.coreference.clauses import widened
 from subevent_core.document import Document, Mention, Word
 from subevent_core.errors import InputError
-from subevent_core.formats import ecbplus
 from subevent_core.formats import pairs as pair_tables
-from subevent_core.training import coreference_data
-from subevent_core.training.coreference import CoreferenceRecipe, read_splits
+from subevent_core.formats.corpora import ecbplus
+from subevent_core.training.coreference import sources
+from subevent_core.training.coreference.train import CoreferenceRecipe, read_splits
 
 
 @given(st.sets(st.text(max_size=5), min_size=3, max_size=200), st.randoms())
@@ -48,7 +48,7 @@ def test_rows_without_topics_stay_together_when_they_share_a_mention(tmp_path):
     (path := tmp_path / "p.csv").write_text(
         "mention_a,mention_b,label\na,b,none\nc,d,none\nb,e,none"
     )
-    assert [len(topic.pairs) for topic in coreference_data.load(str(path))] == [2, 1]
+    assert [len(topic.pairs) for topic in sources.load(str(path))] == [2, 1]
 
 
 def test_the_corpus_is_well_formed():

@@ -5,18 +5,18 @@ import pytest
 import torch
 from click.testing import CliRunner
 
-from subevent_core.analysis import results
 from subevent_core.analysis.store import Store
 from subevent_core.cli import main
 from subevent_core.coreference import dutch, folders
-from subevent_core.coreference.backbone import Backbone
+from subevent_core.coreference.models.backbone import Backbone
+from subevent_core.coreference.models.settings import PairConfig
 from subevent_core.coreference.resolver import Resolver
-from subevent_core.coreference.settings import PairConfig
 from subevent_core.errors import InputError, ModelError
 from subevent_core.figures import event_graph
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.training import recipe
-from subevent_core.training.coreference import CoreferenceRecipe
+from subevent_core.training.coreference.train import CoreferenceRecipe
+from subevent_core.training.experiments import results
 from subevent_core.training.tasks import train
 
 QUICK = ["precision=float32", "schedule.encoder_rate=0.01", "schedule.learning_rate=0.01"]

@@ -6,7 +6,8 @@ import networkx as nx
 import pytest
 
 from subevent_core import InputError, formats
-from subevent_core.formats import conllu, trees
+from subevent_core.formats import conllu
+from subevent_core.formats.annotation import trees
 
 TREEBANK = """\
 # newdoc id = uno

@@ -11,8 +11,8 @@ from subevent_core.analysis.agreement import pairwise
 from subevent_core.analysis.corpus import statistics
 from subevent_core.document import LABELS, NOREL
 from subevent_core.figures.corpus import kappas
-from subevent_core.formats import catalogue, downloads, jsonl
-from subevent_core.formats.corpora import load
+from subevent_core.formats import jsonl
+from subevent_core.formats.corpora import catalogue, downloads, load
 
 WORDS = "war raid shot fire riot vote sale rain".split()
 

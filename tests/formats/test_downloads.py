@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from subevent_core import InputError
-from subevent_core.formats import catalogue, downloads
+from subevent_core.formats.corpora import catalogue, downloads
 
 FILES = {"en/test/a.tsvx": b"Text\tOne.\n", "notes.txt": b"Two."}
 ARCHIVE, RAW = "/owner/data/archive/abc.tar.gz", "/owner/more/raw/def/a%2Bb/notes.txt"

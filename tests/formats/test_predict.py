@@ -10,7 +10,7 @@ import pytest
 
 from subevent_core import InputError, formats, paths
 from subevent_core.formats import predictions
-from subevent_core.formats.output import ResumableFile, locked
+from subevent_core.formats.io.output import ResumableFile, locked
 
 STORM = "During the storm, waves flooded the harbour."
 TEXTS = [STORM, "The bridge collapsed.", "During the war, troops attacked the town."]

@@ -5,7 +5,9 @@ import openpyxl
 import pytest
 
 from subevent_core import InputError, formats, limits
-from subevent_core.formats import corpora, jsonl, meantime, pairs, predictions, tables
+from subevent_core.formats import corpora, jsonl, pairs, predictions
+from subevent_core.formats.corpora import meantime
+from subevent_core.formats.io import tables
 
 TEXT = "During the storm, waves flooded the café."
 RECORD = {

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 
 from subevent_core import Document, InputError, Mention, Relation, formats
 from subevent_core.document import LABELS
-from subevent_core.formats import brat, conllu, jsonl, pairs, predictions, tables, writers
+from subevent_core.formats import brat, conllu, jsonl, pairs, predictions, writers
+from subevent_core.formats.io import tables
 from subevent_core.syntax.tree import DocumentTree
 from subevent_core.syntax.words import split
 

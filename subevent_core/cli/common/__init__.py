@@ -1,0 +1,1 @@
+"""What the commands share: options, batches of documents and output."""

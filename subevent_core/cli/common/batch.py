@@ -1,0 +1,210 @@
+"""Run a model over a stream of documents: what `predict` and `parse` share."""
+
+import hashlib
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, nullcontext
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from tqdm import tqdm
+
+import subevent_core
+from subevent_core import limits, processes
+from subevent_core.cli.common import destinations
+from subevent_core.document import Document
+from subevent_core.errors import InputError
+from subevent_core.formats.corpora import sources
+from subevent_core.formats.files import Entry
+from subevent_core.formats.io import encoding
+from subevent_core.formats.io.output import ResumableFile
+from subevent_core.formats.listing import printable
+from subevent_core.mentions.spans import covered_words
+from subevent_core.nn import models
+from subevent_core.syntax.language import code
+from subevent_core.syntax.words import with_words
+
+if TYPE_CHECKING:
+    from subevent_core.lens import Lens
+
+#: How many documents each of several processes takes before their results are written.
+ROUND = 8
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to do with each document.
+
+    Attributes:
+        work: Gives the document's part of the output.
+        adapt: Changes how an entry is read.
+        settings: Whatever else changes the output, so that a resumed run can be held to it.
+    """
+
+    work: Callable[["Lens", Entry, Document], str]
+    format: str
+    model: str
+    parser: str
+    language: str | None
+    device: str | None
+    adapt: Callable[[Entry], Entry] = lambda entry: entry
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Result:
+    """A document's output under its key. Without a key, `text` says why there is none."""
+
+    key: str | None
+    text: str
+
+
+def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) -> None:
+    """Write the results in the order of the input. Exit with 2 if any document was bad."""
+    job = replace(job, language=code(job.language) if job.language else None)
+    processes.wait()
+    if processes.count() > 1 and "-" in names:
+        raise InputError("-: several processes cannot share standard input. Name a file.")
+    own = [output.resolve()] if output else []
+    if any(Path(name).resolve() in own for name in names):
+        raise InputError(f"{output}: this is also the input. Name another output.")
+    with ExitStack() as stack:
+        stream = stack.enter_context(sources.opened(names, click.open_file("-", "rb"), without=own))
+
+        def entries() -> Iterator[Entry]:
+            return map(job.adapt, stream())
+
+        if processes.rank():
+            for _ in _results(job, _pending(entries(), _first({}))):
+                pass
+            return
+        total = sum(1 for _ in entries())
+        where = destinations.opened(output, job.format, _settings(job), overwrite)
+        destination = stack.enter_context(where)
+        if done := destination.done.total():
+            with encoding.located(str(output)):
+                _check_inputs(entries(), destination.done.copy())
+            click.echo(f"{output}: {done:,} of {total:,} documents are there already.", err=True)
+        pending = _pending(entries(), _first(destination.done))
+        failed = _write(_results(job, pending), destination, done, total)
+        if failed < total:
+            destination.finish(destinations.FORMATS[job.format].footer)
+    if failed and total > 1:
+        click.echo(f"{failed:,} of {total:,} documents could not be used.", err=True)
+    if failed:
+        raise click.exceptions.Exit(2)
+
+
+def _settings(job: Job) -> dict[str, object]:
+    weights = hashlib.sha256()
+    for head in ("parser", "triggers", "relations"):
+        weights.update(models.head_file(job.model, head).read_bytes())
+    named = {"format": job.format, "parser": job.parser, "language": job.language}
+    return {"model": weights.hexdigest(), **named, **job.settings}
+
+
+def _key(entry: Entry) -> str | None:
+    """Stands for everything in the input that can change a document's result."""
+    try:
+        lines = entry.treebank and [sentence.lines for sentence in entry.treebank[1]]
+        return hashlib.sha256(repr((entry.read(), lines)).encode()).hexdigest()[:32]
+    except InputError:
+        return None
+
+
+def _first(done: Mapping[str, int]) -> Counter[str]:
+    """What process 0, which writes, has done already."""
+    return Counter(processes.gathered(dict(done), dict[str, int])[0])
+
+
+def _pending(entries: Iterable[Entry], done: Counter[str]) -> Iterator[Entry]:
+    """The entries that are not `done`. Those that are, are struck off it."""
+    for entry in entries:
+        if done and (key := _key(entry)) and key in done:
+            done[key] -= 1
+            if not done[key]:
+                del done[key]
+        else:
+            yield entry
+
+
+def _check_inputs(entries: Iterable[Entry], done: Counter[str]) -> None:
+    for _ in _pending(entries, done):
+        pass
+    if done:
+        raise ResumableFile.refusal(
+            f"the file has results for other documents than these ({done.total():,})"
+        )
+
+
+def _results(job: Job, entries: Iterator[Entry]) -> Iterator[_Result]:
+    worker, rank, size = _Worker(job), processes.rank(), processes.count()
+    while taken := list(islice(entries, size * ROUND if size > 1 else 1)):
+        shares = processes.gathered([worker.result(e) for e in taken[rank::size]], list[_Result])
+        yield from (shares[index % size][index // size] for index in range(len(taken)))
+
+
+def _write(
+    results: Iterable[_Result], destination: destinations.Destination, done: int, total: int
+) -> int:
+    """Returns how many documents failed."""
+    failed = 0
+    terminal = sys.stderr.isatty()
+    pause = 0.2 if terminal else 30  # A log gets a line now and then.
+    quiet = total - done < 2
+    for result in tqdm(
+        results,
+        total=total,
+        initial=done,
+        unit="doc",
+        delay=pause,
+        mininterval=pause,
+        disable=quiet,
+    ):
+        with tqdm.external_write_mode(sys.stderr) if terminal else nullcontext():
+            try:
+                if result.key is None:
+                    raise destinations.DocumentRefusedError(result.text)
+                destination.append(result.key, result.text)
+            except destinations.DocumentRefusedError as error:
+                failed += 1
+                click.echo(printable(str(error)), err=True)
+    return failed
+
+
+class _Worker:
+    """Loads the model when the first document that can be used needs it."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._lens: Lens | None = None
+
+    def result(self, entry: Entry) -> _Result:
+        job = self._job
+        try:
+            document = entry.read()
+        except InputError as error:
+            return _Result(None, str(error))
+        document = replace(document, language=job.language or document.language)
+        if self._lens is None:
+            try:
+                split = with_words(document)
+                limits.check(document.id, len(split.words), limits.MAX_WORDS, "words")
+                covered_words(split)
+            except InputError as error:
+                return _failure(entry, document, error)
+            self._lens = subevent_core.load(job.model, parser=job.parser, device=job.device)
+        try:
+            return _Result(_key(entry), job.work(self._lens, entry, document))
+        except InputError as error:
+            return _failure(entry, document, error)
+
+
+def _failure(entry: Entry, document: Document, error: InputError) -> _Result:
+    named = document.id in ("stdin", Path(entry.place).stem)
+    place = entry.place if named else f"{entry.place} ({document.id})"
+    return _Result(None, f"{place}: {str(error).removeprefix(f'{document.id}: ')}")

@@ -1,0 +1,107 @@
+"""Where a command's results go: standard output, a file that can be resumed, or a brat folder."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+import click
+
+from subevent_core import paths
+from subevent_core.document import Document
+from subevent_core.errors import InputError
+from subevent_core.formats import brat
+from subevent_core.formats.io import encoding
+from subevent_core.formats.io.output import ResumableFile, locked
+from subevent_core.formats.writers import WRITERS, Writer
+
+
+def _brat_files(document: Document) -> str:
+    return json.dumps({name: data.decode() for name, data in brat.write(document).items()})
+
+
+#: brat's two files pass between processes as one text, like every other result.
+FORMATS = WRITERS | {"brat": Writer(_brat_files)}
+
+
+class Destination(Protocol):
+    """Takes each document's text, under a key that stands for the input it came from."""
+
+    done: Counter[str]
+
+    def append(self, key: str, text: str) -> None: ...
+
+    def finish(self, footer: str = "") -> None: ...
+
+
+class DocumentRefusedError(InputError):
+    """A destination does not take this document, but may take others."""
+
+
+@contextmanager
+def opened(
+    path: Path | None, format: str, settings: Mapping[str, object], overwrite: bool
+) -> Iterator[Destination]:
+    """The destination for `--output`."""
+    header = FORMATS[format].header
+    if path is None:
+        yield _Stream(header, None)
+    elif path.exists() and not (path.is_file() or path.is_dir()):
+        yield _Stream(header, path)
+    elif format == "brat":
+        with locked(path):
+            yield _BratFolder(path, overwrite)
+    else:
+        with locked(path), ResumableFile(path, settings, header, overwrite) as file:
+            yield file
+
+
+class _Stream:
+    """Standard output, or a device or pipe."""
+
+    def __init__(self, header: str, path: Path | None) -> None:
+        self.done = Counter[str]()
+        self._header = header
+        self._file = click.open_file(str(path or "-"), "wb")
+
+    def append(self, key: str, text: str) -> None:
+        self._file.write((self._header + text).encode(errors="replace"))
+        self._file.flush()
+        self._header = ""
+
+    def finish(self, footer: str = "") -> None:
+        self.append("", footer)
+
+
+class _BratFolder:
+    """A file that is there already is never replaced by a different one unasked."""
+
+    def __init__(self, folder: Path, overwrite: bool) -> None:
+        if folder.is_file():
+            raise InputError(f"{folder}: brat needs a folder, and this is a file. Name a folder.")
+        self.done = Counter[str]()
+        self._folder, self._overwrite = folder, overwrite
+        self._written: set[str] = set()
+
+    def append(self, key: str, text: str) -> None:
+        files = {self._folder / name: part.encode() for name, part in json.loads(text).items()}
+        for path, data in files.items():
+            with encoding.located(str(path)):
+                differs = path.exists() and path.read_bytes() != data
+            if path.name.lower() in self._written:
+                raise DocumentRefusedError(f"{path}: two documents have this id. Rename one.")
+            if differs and not self._overwrite:
+                raise DocumentRefusedError(f"{path}: a different file is there. Add --overwrite.")
+        for path, data in files.items():
+            self._write(path, data)
+
+    def finish(self, footer: str = "") -> None:
+        if not (path := self._folder / "annotation.conf").exists():
+            self._write(path, brat.CONFIGURATION.encode())
+
+    def _write(self, path: Path, data: bytes) -> None:
+        with encoding.located(str(path)), paths.replacing(path) as temporary:
+            temporary.write_bytes(data)
+        self._written.add(path.name.lower())

@@ -1,0 +1,34 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+from subevent_core.document import PROTOCOLS
+from subevent_core.nn.models import DEFAULT, PARSERS
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+model = click.option("--model", default=DEFAULT, show_default=True, help="A name or a folder.")
+parser = click.option(
+    "--parser",
+    type=click.Choice(PARSERS),
+    default=PARSERS[0],
+    show_default=True,
+    help="The dependency parser.",
+)
+language = click.option("--language", help="A code such as nl, in place of detection.")
+device = click.option("--device", help="cpu, cuda or cuda:N. By default CUDA when there is one.")
+protocol = click.option(
+    "--protocol",
+    type=click.Choice(PROTOCOLS),
+    default=PROTOCOLS[0],
+    show_default=True,
+    help="Whose operating point to use.",
+)
+
+
+def pipeline(command: Command) -> Command:
+    """Add --model, --parser, --language and --device."""
+    return model(parser(language(device(command))))

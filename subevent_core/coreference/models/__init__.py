@@ -1,0 +1,1 @@
+"""The models that score a pair of mentions, and their ensembles."""

@@ -1,0 +1,91 @@
+"""From a model's scores to labels, in each of the three set-ups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from subevent_core.coreference.data import APART, CLASSES, FIRST, IDENTICAL, SECOND, THREE_WAY
+from subevent_core.coreference.models.settings import Setup
+
+#: Indices into `formats.pairs.LABELS`.
+IDENTITY, PART_WHOLE, NONE = range(3)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Probabilities of shape (pairs, classes), and one of the three labels for each pair."""
+
+    probabilities: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def likeliest(cls, probabilities: np.ndarray) -> "Outcome":
+        """The outcome in which each pair has its likeliest label."""
+        return cls(probabilities, _three_way(probabilities).argmax(1))
+
+    @classmethod
+    def join(cls, parts: Sequence["Outcome"]) -> "Outcome":
+        """The outcomes as one, in order."""
+        probabilities = np.concatenate([part.probabilities for part in parts])
+        return cls(probabilities, np.concatenate([part.labels for part in parts]))
+
+    @property
+    def three_way(self) -> np.ndarray:
+        """Shape (pairs, labels)."""
+        return _three_way(self.probabilities)
+
+    def take(self, rows: np.ndarray) -> "Outcome":
+        """The outcome for some of the pairs."""
+        return Outcome(self.probabilities[rows], self.labels[rows])
+
+    def typed(self) -> "Outcome":
+        """The outcome, given that every pair corefers."""
+        linked = (self.probabilities + 1e-12) * (np.array(CLASSES) != APART)
+        return Outcome.likeliest(linked / linked.sum(1, keepdims=True))
+
+
+def decide(scores: np.ndarray, setup: Setup, bias: np.ndarray) -> Outcome:
+    """Labels from raw scores.
+
+    Args:
+        scores: Shape (stages, pairs, classes). A pipeline's first stage says whether a pair
+            corefers, and its second gives the type.
+        bias: Added for identity and for none. Shape (2,) or (pairs, 2).
+    """
+    shift = np.zeros(scores.shape[1:])
+    shift[:, [IDENTICAL, APART]] = bias
+    last = Outcome.likeliest(softmax(scores[-1] + shift, axis=1))
+    if setup != "pipeline":
+        return last if setup == "joint" else last.typed()
+    shift[:, IDENTICAL] = 0
+    apart, typed = softmax(scores[0] + shift, axis=1)[:, APART], last.typed()
+    probabilities = typed.probabilities * (1 - apart[:, None])
+    probabilities[:, APART] = apart
+    return Outcome(probabilities, np.where(apart > 0.5, NONE, typed.labels))
+
+
+def class_f1(gold: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each label's F1 from 0 to 100, or NaN where it is neither gold nor predicted."""
+    counts = np.bincount(3 * THREE_WAY[gold] + labels, minlength=9).reshape(3, 3)
+    totals = counts.sum(0) + counts.sum(1)
+    return np.asarray(200 * counts.diagonal() / np.where(totals, totals, np.nan))
+
+
+def macro_f1(gold: np.ndarray, labels: np.ndarray) -> float:
+    """The mean F1 of the labels that occur."""
+    return float(np.nanmean(class_f1(gold, labels)))
+
+
+def best_bias(scores: np.ndarray, gold: np.ndarray, setup: Setup) -> np.ndarray:
+    """The bias with the best macro F1, and the smallest of equals."""
+    steps = np.arange(-1.5, 1.6, 0.25)
+    grid = np.stack(np.meshgrid(steps, [0] if setup == "type" else steps), -1).reshape(-1, 2)
+    ordered = grid[np.abs(grid).sum(1).argsort(kind="stable")]
+    return np.array(max(ordered, key=lambda b: macro_f1(gold, decide(scores, setup, b).labels)))
+
+
+def _three_way(probabilities: np.ndarray) -> np.ndarray:
+    same, first, second, apart = probabilities[:, [IDENTICAL, FIRST, SECOND, APART]].T
+    return np.column_stack([same, first + second, apart])

@@ -1,0 +1,1 @@
+"""From scored pairs of mentions to events, and the links between them."""

@@ -1,0 +1,88 @@
+"""From scored pairs to events, and to the part-whole links between events."""
+
+import heapq
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+import networkx as nx
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+
+@dataclass(frozen=True)
+class WholePart:
+    """Two events by number, and the mean probability over their scored pairs of mentions."""
+
+    whole: int
+    part: int
+    probability: float
+
+
+def components(count: int, pairs: np.ndarray) -> np.ndarray:
+    """A number for each of `count` items, shared by those that a chain of `pairs` joins."""
+    joined = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(count, count))
+    return np.asarray(connected_components(joined, directed=False)[1])
+
+
+def cluster(count: int, pairs: np.ndarray, same: np.ndarray, threshold: float) -> np.ndarray:
+    """Each mention's event, numbered in order of first mention.
+
+    Average linkage: the two clusters whose scored pairs have the highest mean of `same` merge,
+    for as long as that mean is over `threshold`.
+    """
+    component = components(count, pairs[same > threshold])
+    near = (component[pairs[:, 0]] == component[pairs[:, 1]]) & (pairs[:, 0] != pairs[:, 1])
+    totals: dict[int, dict[int, tuple[float, int]]] = defaultdict(dict)
+    queue = []
+    for (a, b), value in zip(pairs[near].tolist(), same[near].tolist(), strict=True):
+        totals[a][b] = totals[b][a] = value, 1
+        queue.append((-value, min(a, b), max(a, b)))
+    heapq.heapify(queue)
+    merged = []
+    while queue and -queue[0][0] > threshold:
+        negated, a, b = heapq.heappop(queue)
+        if b not in totals[a] or totals[a][b][0] / totals[a][b][1] != -negated:
+            continue  # One of the two has grown since.
+        merged.append((a, b))
+        for other, (total, size) in totals.pop(b).items():
+            del totals[other][b]
+            if other != a:
+                own_total, own_size = totals[a].get(other, (0.0, 0))
+                total, size = total + own_total, size + own_size
+                totals[a][other] = totals[other][a] = total, size
+                heapq.heappush(queue, (-total / size, min(a, other), max(a, other)))
+    return components(count, np.array(merged, int).reshape(-1, 2))
+
+
+def link(
+    events: np.ndarray, pairs: np.ndarray, wholes: np.ndarray, needed: np.ndarray
+) -> list[WholePart]:
+    """The links between events, less the weakest of any that would make a cycle.
+
+    Every link rests on its own pairs: two parts of one whole are not thereby related.
+
+    Args:
+        wholes: The probability that the first or the second mention is the whole. Shape (pairs, 2).
+        needed: A threshold for each pair. A link's mean must be over the lowest of its pairs'.
+    """
+    votes = defaultdict(list)
+    scored = np.column_stack([wholes, needed]).tolist()
+    for (a, b), (first, second, threshold) in zip(events[pairs].tolist(), scored, strict=True):
+        if a != b:
+            votes[a, b].append((first, threshold))
+            votes[b, a].append((second, threshold))
+    likely = [
+        WholePart(*ends, mean)
+        for ends, own in votes.items()
+        if (mean := fmean(value for value, _ in own)) > min(threshold for _, threshold in own)
+    ]
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    links = []
+    for found in sorted(likely, key=lambda found: -found.probability):
+        graph.add_nodes_from((found.whole, found.part))
+        if not nx.has_path(graph, found.part, found.whole):
+            graph.add_edge(found.whole, found.part)
+            links.append(found)
+    return links

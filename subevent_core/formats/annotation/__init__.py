@@ -1,0 +1,1 @@
+"""What the formats share about annotations: labels, implied links and valid trees."""

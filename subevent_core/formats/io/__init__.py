@@ -1,0 +1,1 @@
+"""What the formats share: text encodings, XML, tables, folders and safe output."""

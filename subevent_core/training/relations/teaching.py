@@ -1,0 +1,29 @@
+"""Distillation: a larger model's probabilities as targets, beside the gold labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from subevent_core.encoder.pool import EncoderPool
+from subevent_core.subevents.model import MAIN, RelationHead
+from subevent_core.training.relations import examples as data
+from subevent_core.training.relations.examples import Encoded
+
+
+def taught(
+    corpus: Sequence[Encoded], teacher: RelationHead, *, weight: float, pool: EncoderPool
+) -> list[Encoded]:
+    """The corpus, with the teacher's probabilities for the documents that it can judge."""
+    teacher.to(pool.device)
+    known = [
+        source.document
+        for source in corpus
+        if source.document.language in teacher.config.languages
+        and data.output_of(source.document) == MAIN
+    ]
+    found = data.examples(teacher, data.encoded(known, teacher.config, pool), listed_only=False)
+    point = teacher.config.points["all-pairs"]
+    lessons = {s.document: point.probabilities(s.scores) for s in data.scored(teacher, found)}
+    return [
+        replace(source, taught=lessons.get(source.document), teacher_weight=weight)
+        for source in corpus
+    ]

@@ -1,0 +1,94 @@
+"""Train the relation head together with its encoders, in full or through low-rank adapters."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING
+
+import torch
+from torch import nn
+
+from subevent_core import processes
+from subevent_core.encoder.attention import AttentionEncoder
+from subevent_core.encoder.words import WordEncoder
+from subevent_core.subevents.model import RelationHead
+from subevent_core.training.loop import Output
+from subevent_core.training.relations.examples import Example, Sample
+
+if TYPE_CHECKING:
+    from subevent_core.training.relations.train import RelationTask
+
+
+class Tuned(nn.Module):
+    """A head with its own copies of its encoders. With a `rank`, only their adapters learn."""
+
+    def __init__(self, head: RelationHead, *, rank: int | None) -> None:
+        super().__init__()
+        self.head, self.layers = head, head.config.encoders
+        device = head.standardise.mean.device
+        kind = AttentionEncoder if head.config.attention else WordEncoder
+        self._readers = {
+            name: kind(name, depth=max(layers), device=device, dtype=torch.float32)
+            for name, layers in self.layers.items()
+        }
+        self.encoders = nn.ModuleList(reader.model for reader in self._readers.values())
+        for encoder in (reader.model for reader in self._readers.values()):
+            # A dense gradient would fill the whole vocabulary's table for every window.
+            encoder.get_input_embeddings().sparse = True
+            if device.type == "cpu":  # There, fused attention with dropout runs in float32.
+                encoder.set_attn_implementation("eager")
+        self._adapted = []
+        if rank:
+            from peft import LoraConfig, LoraModel  # Takes seconds, which frozen runs need not pay.
+
+            config = {"r": rank, "lora_alpha": 2 * rank, "target_modules": "all-linear"}
+            self._adapted = [LoraModel(m, LoraConfig(**config), "default") for m in self.encoders]
+
+    def encode(self, example: Example) -> None:
+        """Give the example the vectors that the encoders give it now."""
+        scorer, words = example.scorer, example.document.words
+        parts, attention = [], []
+        for name, reader in self._readers.items():
+            if isinstance(reader, AttentionEncoder):
+                reader.model.eval()  # Dropout would blank the very weights that the head reads.
+                vectors, own = reader.attend(
+                    words, self.layers[name], scorer.layout.events.tolist()
+                )
+                parts.append(vectors)
+                attention.append(own)
+            else:
+                parts += reader(words, self.layers[name]).values()
+        scorer.vectors, scorer.attention, example.live = torch.cat(parts, dim=-1), attention, True
+
+    def save(self, stem: Path) -> dict[str, tuple[int, ...]]:
+        """Write each encoder, adapters merged in, to a folder. Returns the layers by folder."""
+        for adapted in self._adapted:
+            adapted.merge_and_unload()
+        folders = {}
+        for number, (name, reader) in enumerate(self._readers.items()):
+            folder = stem.with_name(f"{stem.name}-encoder-{number}")
+            folders[str(folder.resolve())] = self.layers[name]
+            if not processes.rank():
+                reader.save(folder)
+        processes.wait()
+        return folders
+
+
+class TunedTask:
+    """A relation task that encodes each document afresh before it is scored."""
+
+    def __init__(self, task: "RelationTask") -> None:
+        self._task = task
+
+    def batches(self, random: Random) -> Sequence[list[Sample]]:
+        return self._task.batches(random)
+
+    def forward(self, model: Tuned, batch: list[Sample]) -> list[Output]:
+        for sample in batch:
+            model.encode(sample.example)
+        return self._task.forward(model.head, batch)
+
+    def score(self, model: Tuned) -> float:
+        for example in self._task.dev:
+            model.encode(example)
+        return self._task.score(model.head)

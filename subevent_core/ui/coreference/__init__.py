@@ -1,0 +1,1 @@
+"""The Dutch coreference page."""

@@ -1,0 +1,56 @@
+import msgspec
+import pytest
+from scipy import stats
+
+from subevent_core.errors import InputError
+from subevent_core.training.experiments import results
+from subevent_core.training.experiments.results import Result, Row
+
+RESULT = Result(
+    id="trial",
+    title="A trial",
+    method="Made up.",
+    command="subevent train trial",
+    hardware=results.hardware(),
+    rows=(
+        Row(name="a|b", values={"F1": (50.0, 52.0, 57.0)}, paper={"F1": 60.0}),
+        Row(name="one seed", values={"F1": (41.25,)}),
+        Row(name="absent", paper={"F1": 66.0}),
+    ),
+)
+
+
+def test_a_saved_result_is_listed_and_loads_unchanged():
+    path = results.save(RESULT)
+    assert results.files()[-1] == path
+    assert results.load(path) == RESULT
+
+
+def test_the_interval_is_students():
+    values = RESULT.rows[0].values["F1"]
+    low, high = stats.t.interval(0.95, 2, loc=53, scale=stats.sem(values))
+    assert results.estimate(values).margin == pytest.approx((high - low) / 2)
+
+
+def test_markdown_shows_intervals_the_paper_and_what_was_not_run():
+    assert results.markdown(RESULT).splitlines() == [
+        "| Model | F1 | F1, paper | Seeds |",
+        "| --- | --: | --: | --: |",
+        r"| a\|b | 53.0 ± 9.0 | 60 | 3 |",
+        "| one seed | 41.2 |  | 1 |",
+        "| absent | not run | 66 | 0 |",
+    ]
+
+
+@pytest.mark.parametrize("content", [b'{"format": 2}', b'{"format": 1', b"\xff", b"[]"])
+def test_a_newer_or_damaged_file_is_refused_and_kept(tmp_path, content):
+    (path := tmp_path / "trial.json").write_bytes(content)
+    for action in (lambda: results.load(path), lambda: results.save(RESULT, tmp_path)):
+        with pytest.raises(InputError, match=r"trial\.json"):
+            action()
+    assert path.read_bytes() == content
+
+
+def test_an_id_cannot_leave_the_folder():
+    with pytest.raises(InputError):
+        results.save(msgspec.structs.replace(RESULT, id="../trial"))
