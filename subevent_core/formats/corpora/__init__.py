@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from subevent_core.document import LANGUAGES, NOREL, Document
 from subevent_core.errors import InputError
 from subevent_core.formats import conllu
 from subevent_core.formats.annotation import closure
-from subevent_core.formats.corpora import ecbplus, meantime
+from subevent_core.formats.corpora import ecbplus, meantime, minimal, real
 from subevent_core.formats.files import read
 from subevent_core.formats.io import encoding
 
@@ -21,12 +21,19 @@ BUNDLED = {
     "demo": "Original articles in six languages, model-labelled, and never used in training.",
     "examples": "The app's example texts, without labels.",
     "articles": "Original model-labelled articles that the shipped models are trained on.",
+    "real": "Model-made labels on published articles. Needs texts; train also meantime, ecbplus.",
+    "minimal": "Model-labelled minimal pairs for training. Needs what real:train needs.",
+    "behaviour": "Model-labelled minimal pairs for dev and test, never used in training.",
 }
 _PARTS = {
     "hieve": ("paper", "sorted"),
     "msubevent": ("en", "da", "es", "tr", "ur"),
     "meantime": ("nl", "en", "es", "it"),
-    "demo": tuple(LANGUAGES),
+    "texts": (
+        *(f"ntrex-{language}" for language in LANGUAGES),
+        *("wikinews-en", "wikipedia-en", "wikipedia-nl"),
+    ),
+    **dict.fromkeys(("demo", "real", "minimal", "behaviour"), tuple(LANGUAGES)),
 }
 
 
@@ -36,15 +43,22 @@ def load(source: str | Path) -> Iterator[Document]:
         check(source)
         yield from read(source)
         return
-    name, *rest = str(source).split(":")
-    splits = [rest.pop()] if rest and rest[-1] in SPLITS else SPLITS
+    name, part, splits = _named(str(source))
     found = False
     for split in splits:
-        for document in _LOADERS[name](":".join(rest), split):
+        for document in _LOADERS[name](part, split):
             found = True
             yield document
     if not found:
         raise InputError(f"{source}: no such part of {name}. See `subevent data list`.")
+
+
+def minimal_pairs(source: str) -> list[minimal.MinimalPair]:
+    """The pairs of `minimal` or `behaviour`, named as for `load`. Other sources have none."""
+    name, part, splits = _named(source)
+    if not is_named(source) or name not in ("minimal", "behaviour"):
+        return []
+    return [pair for split in splits for pair in _pairs(name, part, split)]
 
 
 def is_named(source: str | Path) -> bool:
@@ -79,7 +93,8 @@ def parts(name: str) -> tuple[str, ...]:
 
 def available() -> list[str]:
     """Sources with subevent annotation that `load` can read on this machine, the demo first."""
-    sources = ["demo"]
+    sources = ["demo", "behaviour:test", "behaviour:dev"]
+    sources += ["real:test", "real:dev"] if installed("texts") else []
     splits = SPLITS[::-1]
     sources += [
         f"{name}:{split}" for name in ("hieve", "ic") if installed(name) for split in splits
@@ -87,6 +102,13 @@ def available() -> list[str]:
     if installed("msubevent"):
         sources += [f"msubevent:{part}:{split}" for part in parts("msubevent") for split in splits]
     return sources
+
+
+def _named(source: str) -> tuple[str, str, Sequence[str]]:
+    """The corpus, the part and the splits that `source` names."""
+    name, *rest = source.split(":")
+    splits = [rest.pop()] if rest and rest[-1] in SPLITS else SPLITS
+    return name, ":".join(rest), splits
 
 
 def _folder(name: str) -> Path:
@@ -167,6 +189,25 @@ def _articles(part: str, split: str) -> Iterable[Document]:
     return (d for d in read(file) if part in ("", d.language)) if split != "test" else ()
 
 
+def _texts(part: str, split: str) -> Iterable[Document]:
+    """Articles without labels. A story lies in one split, with all its translations."""
+    ids = json.loads((minimal.FOLDER / "texts.json").read_bytes())
+    for name in parts("texts"):
+        if part in ("", name):
+            own = set(ids[name if name in ids else "ntrex"][split])
+            yield from (d for d in read(_folder("texts") / f"{name}.jsonl") if d.id in own)
+
+
+def _pairs(name: str, part: str, split: str) -> Iterator[minimal.MinimalPair]:
+    yield from minimal.written(name, part, split)
+    if (name, split) == ("minimal", "train"):
+        yield from real.edits(part, split, load)
+
+
+def _versions(name: str, part: str, split: str) -> Iterable[Document]:
+    return (document for pair in _pairs(name, part, split) for document in pair.versions)
+
+
 def _asset(name: str, part: str, split: str) -> Iterable[Document]:
     file = paths.ASSETS / f"{name}.jsonl"
     return (d for d in read(file) if part in ("", d.language)) if split == "test" else ()
@@ -179,7 +220,11 @@ _LOADERS: dict[str, Callable[[str, str], Iterable[Document]]] = {
     "meantime": _meantime,
     "ecbplus": _ecbplus,
     "ud": _ud,
+    "texts": _texts,
     "articles": _articles,
+    "real": partial(real.documents, load=load),
+    "minimal": partial(_versions, "minimal"),
+    "behaviour": partial(_versions, "behaviour"),
     "demo": partial(_asset, "demo"),
     "examples": partial(_asset, "examples"),
 }
