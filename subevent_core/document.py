@@ -86,6 +86,7 @@ class Document:
         relations: A pair that is not listed is NOREL.
         marked: The mentions are given, even if there are none, so none are detected.
         protocol: The published protocol of the corpus that the document is from.
+            `scoring.protocols.origin` says what follows from it.
         labelled_by: "model" where a language model wrote the gold labels.
         notes: What a reader of this result should know, such as which pairs were left unscored.
     """

@@ -1,23 +1,19 @@
 """The pipeline, from a text to its relations and the reasons for them."""
 
-import threading
-from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
-import torch
-from cachetools import LRUCache
-from torch import Tensor
 
 from subevent_core import limits
 from subevent_core.document import LABELS, LANGUAGES, PROTOCOLS, Document, mirrored
-from subevent_core.encoder.attention import Attention, AttentionEncoder
+from subevent_core.encoder.attention import AttentionEncoder
 from subevent_core.encoder.hub import Progress
-from subevent_core.encoder.pool import EncoderPool, Layers, select, union
-from subevent_core.encoder.words import WordEncoder, text_key
+from subevent_core.encoder.pool import EncoderPool, Encodings, union
+from subevent_core.encoder.recent import Recent
+from subevent_core.encoder.words import WordEncoder
 from subevent_core.errors import InputError, ModelError
 from subevent_core.mentions.detector import TriggerDetector
 from subevent_core.nn import models
@@ -31,9 +27,6 @@ from subevent_core.syntax import language as languages
 from subevent_core.syntax.parser import Parser
 from subevent_core.syntax.trankit.parser import Trankit
 from subevent_core.syntax.words import with_words
-
-T = TypeVar("T")
-_CACHED_WORDS = 30_000
 
 
 class Lens:
@@ -71,8 +64,10 @@ class Lens:
             self.encoders.get(name, max(layers), WordEncoder)
         for name, layers in own.items() if attends else ():
             self.encoders.get(name, max(layers), AttentionEncoder)
-        self._recent: dict[str, LRUCache[Hashable, Any]] = {}
-        self._lock = threading.Lock()
+        self._encodings = Encodings(self.encoders, self.layers)
+        self._recent = Recent()
+        # A text and its own result prepare to the same document, so they share its work.
+        self._in_use: WeakValueDictionary[Document, _Work] = WeakValueDictionary()
 
     @cached_property
     def path_only_head(self) -> RelationHead:
@@ -87,15 +82,11 @@ class Lens:
 
     def parse(self, text: str | Document, *, language: str | None = None) -> Document:
         """The document with new trees over its words."""
-        document = self._words(text, language)
-        if self._trankit:
-            return self._trankit.parse(document)
-        return self.parser.parse(document, self._vectors(document, self.parser.config.encoders))
+        return self._with_trees(_with_words(text, language))
 
     def prepare(self, text: str | Document, *, language: str | None = None) -> Document:
         """The document with its language, words, trees and mentions, and no relations."""
-        document = self._words(text, language)
-        return self._remember("prepared", document, document, lambda: self._prepared(document))
+        return self._work(text, language).document
 
     def scores(
         self,
@@ -106,17 +97,7 @@ class Lens:
         path_only: bool = False,
     ) -> PairScores:
         """The probabilities of every scored pair, before decoding, and its label after."""
-        document = self.prepare(text, language=language)
-        scorer, point = self._scorer(document, protocol, path_only)
-
-        def compute() -> PairScores:
-            pairs = scored_pairs(len(document.mentions))
-            scores, counts = self._remember("raw", scorer, document, lambda: scorer.score(pairs))
-            probabilities = point.probabilities(scores)
-            labels = decode(pairs, probabilities, point)
-            return PairScores(document, pairs, probabilities, labels, *counts)
-
-        return self._remember("scores", (scorer, protocol), document, compute)
+        return self._work(text, language).scores(*self._head(protocol, path_only))
 
     def predict(
         self,
@@ -148,15 +129,16 @@ class Lens:
         path_only: bool = False,
     ) -> Alignment:
         """What the model computed for the two mentions with these ids, in either order."""
-        document = self.prepare(text)
+        work = self._work(text, None)
+        document = work.document
         given = [document.mentions.index(document.mention(id)) for id in (source, target)]
         if source == target:
             raise InputError(f'{document.id}: "{source}" is named twice. Name two mentions.')
-        scorer, point = self._scorer(document, protocol, path_only)
+        head, point = self._head(protocol, path_only)
         pair = min(given), max(given)
-        found = align(scorer, pair, point, what_if or WhatIf())
+        found = align(work.scorer(head, point.output), pair, point, what_if or WhatIf())
         if found.what_if == WhatIf():
-            scores = self.scores(document, protocol=protocol, path_only=path_only)
+            scores = work.scores(head, point)
             for label in scores.labels[np.all(scores.pairs == pair, axis=1)]:
                 found = replace(found, label=LABELS[label])
         if given[0] < given[1]:
@@ -170,26 +152,37 @@ class Lens:
             steps=found.steps[::-1],
         )
 
-    def _words(self, text: str | Document, language: str | None) -> Document:
-        document = Document("text", text) if isinstance(text, str) else text
-        if language:
-            document = replace(document, language=languages.code(language))
-        limits.check(document.id, len(document.text), limits.MAX_CHARACTERS, "characters")
-        limits.check(document.id, len(document.mentions), limits.MAX_MENTIONS, "mentions")
-        document = with_words(document)
-        limits.check(document.id, len(document.words), limits.MAX_WORDS, "words")
-        return replace(document, labelled_by=None)
+    def _head(self, protocol: str, path_only: bool) -> tuple[RelationHead, OperatingPoint]:
+        if protocol not in PROTOCOLS:
+            raise InputError(f'protocol "{protocol}" is unknown. Use {", ".join(PROTOCOLS)}.')
+        head = self.path_only_head if path_only else self.head
+        return head, head.config.points[protocol]
 
-    def _prepared(self, document: Document) -> Document:
-        if not document.parsed:
-            document = self.parse(document)
+    def _work(self, text: str | Document, language: str | None) -> "_Work":
+        """The stages before relations, in order: words, trees and mentions."""
+        given = _with_words(text, language)
+
+        def prepare() -> _Work:
+            document = given if given.parsed else self._with_trees(given)
+            document = self._with_mentions(document)
+            document = replace(document, notes=self._notes(document))
+            return self._in_use.setdefault(document, _Work(document, self._encodings))
+
+        return self._recent.get(given, len(given.words), prepare)
+
+    def _with_trees(self, document: Document) -> Document:
+        if self._trankit:
+            return self._trankit.parse(document)
+        vectors = self._encodings.vectors(document.words, self.parser.config.encoders)
+        return self.parser.parse(document, vectors)
+
+    def _with_mentions(self, document: Document) -> Document:
         if document.marked or document.mentions:
-            document = document.annotated(document.mentions)
-        else:
-            vectors = self._vectors(document, self.detector.config.encoders)
-            document = self.detector.detect(document, vectors)
+            return document.annotated(document.mentions)
+        vectors = self._encodings.vectors(document.words, self.detector.config.encoders)
+        document = self.detector.detect(document, vectors)
         limits.check(document.id, len(document.mentions), limits.MAX_MENTIONS, "mentions")
-        return replace(document, notes=self._notes(document))
+        return document
 
     def _notes(self, document: Document) -> tuple[str, ...]:
         notes = []
@@ -209,47 +202,49 @@ class Lens:
             )
         return tuple(notes)
 
-    def _vectors(self, document: Document, layers: Layers) -> Tensor:
-        wanted = union([self.layers, layers])
-        key = tuple(text_key(document.words)), repr(wanted)
-        vectors = self._remember(
-            "vectors", key, document, lambda: self.encoders.encode(document.words, wanted)
-        )
-        return select(vectors, layers)
 
-    def _attended(self, document: Document, layers: Layers) -> tuple[Tensor, tuple[Attention, ...]]:
-        events = tuple(Layout(document).events.tolist())
-        attend = partial(self.encoders.attend, document.words, layers, events)
-        key = tuple(text_key(document.words)), events, repr(layers)
-        return self._remember("attention", key, document, attend)
+class _Work:
+    """A prepared document, with the scores that heads have given its pairs so far."""
 
-    def _scorer(
-        self, document: Document, protocol: str, path_only: bool
-    ) -> tuple[PairScorer, OperatingPoint]:
-        if protocol not in PROTOCOLS:
-            raise InputError(f'protocol "{protocol}" is unknown. Use {", ".join(PROTOCOLS)}.')
-        head = self.path_only_head if path_only else self.head
-        point = head.config.points[protocol]
+    def __init__(self, document: Document, encodings: Encodings) -> None:
+        self.document, self._encodings = document, encodings
+        self._scorers: dict[tuple[RelationHead, str], PairScorer] = {}
+        self._raw: dict[PairScorer, tuple[np.ndarray, np.ndarray]] = {}
+        self._decoded: dict[tuple[RelationHead, OperatingPoint], PairScores] = {}
 
-        def build() -> PairScorer:
-            layers = head.config.encoders
-            if not head.config.attention:
-                return PairScorer(head, document, self._vectors(document, layers), point.output)
-            vectors, attention = self._attended(document, layers)
-            return PairScorer(head, document, vectors, point.output, attention)
+    def scorer(self, head: RelationHead, output: str) -> PairScorer:
+        """`head` with what it reads of this document."""
+        if (head, output) not in self._scorers:
+            document, layers = self.document, head.config.encoders
+            if head.config.attention:
+                events = Layout(document).events.tolist()
+                vectors, attention = self._encodings.attend(document.words, layers, events)
+            else:
+                vectors, attention = self._encodings.vectors(document.words, layers), ()
+            self._scorers[head, output] = PairScorer(head, document, vectors, output, attention)
+        return self._scorers[head, output]
 
-        return self._remember("scorer", (document, head, point.output), document, build), point
+    def scores(self, head: RelationHead, point: OperatingPoint) -> PairScores:
+        """Score, calibrate and decode the pairs. Points with one output share the first step."""
+        if (head, point) not in self._decoded:
+            scorer = self.scorer(head, point.output)
+            pairs = scored_pairs(len(self.document.mentions))
+            if scorer not in self._raw:
+                self._raw[scorer] = scorer.score(pairs)
+            scores, counts = self._raw[scorer]
+            chances = point.probabilities(scores)
+            labels = decode(pairs, chances, point)
+            self._decoded[head, point] = PairScores(self.document, pairs, chances, labels, *counts)
+        return self._decoded[head, point]
 
-    def _remember(
-        self, kind: str, key: Hashable, document: Document, compute: Callable[[], T]
-    ) -> T:
-        """`compute()`, or its earlier result. The oldest go once too many words are held."""
-        with self._lock:
-            cache = self._recent.setdefault(kind, LRUCache(_CACHED_WORDS, lambda entry: entry[1]))
-            entry: tuple[T, int] | None = cache.get(key)
-        if entry is None:
-            with torch.no_grad():
-                entry = compute(), min(len(document.words) + 200, _CACHED_WORDS)
-            with self._lock:
-                cache[key] = entry
-        return entry[0]
+
+def _with_words(text: str | Document, language: str | None) -> Document:
+    """The input as a document with its language and words, once it is within the limits."""
+    document = Document("text", text) if isinstance(text, str) else text
+    if language:
+        document = replace(document, language=languages.code(language))
+    limits.check(document.id, len(document.text), limits.MAX_CHARACTERS, "characters")
+    limits.check(document.id, len(document.mentions), limits.MAX_MENTIONS, "mentions")
+    document = with_words(document)
+    limits.check(document.id, len(document.words), limits.MAX_WORDS, "words")
+    return replace(document, labelled_by=None)

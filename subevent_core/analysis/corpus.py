@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from subevent_core.document import COREF, SUBEVENT_LABELS, Document, Word
 from subevent_core.mentions.spans import covered_words
+from subevent_core.scoring.protocols import MSUBEVENT, origin
 from subevent_core.syntax.words import split
 
 ALL, UNSTATED = "all", "unstated"
@@ -62,7 +63,7 @@ def with_corpus_words(document: Document) -> Document:
     """The document with its own words, mSubEvent's tokens and sentences, or else ours."""
     if document.words:
         return document
-    if document.protocol != "msubevent":
+    if origin(document) != MSUBEVENT:
         return replace(document, words=split(document.text, document.language))
     words = (
         Word(token[0], sentence.start() + token.start(), sentence.start() + token.end(), number)

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from subevent_core.analysis.run import Run
-from subevent_core.analysis.run.bootstrap import interval, ratio, totals
+from subevent_core.analysis.run.bootstrap import totals
 from subevent_core.analysis.slices import with_intervals
+from subevent_core.scoring.bootstrap import interval
+from subevent_core.scoring.f1 import ratio
 
 if TYPE_CHECKING:
     from subevent_core.encoder.similarity import Progress, SentenceEmbedder

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from subevent_core.analysis.run import Run, remembered
-from subevent_core.analysis.run.bootstrap import ratio
 from subevent_core.analysis.slices import link_counts
+from subevent_core.scoring.f1 import f1, ratio
 
 STEPS = 100
 CALIBRATION_BINS = 10
@@ -42,7 +42,7 @@ def precision_recall(run: Run, rows: np.ndarray) -> pd.DataFrame:
     scores = {
         "precision": ratio(100 * correct, predicted),
         "recall": ratio(100 * correct, gold, 0),
-        "f1": ratio(200 * correct, predicted + gold, 0),
+        "f1": f1(correct, predicted + gold, 0),
     }
     return pd.DataFrame(scores, index=np.arange(1, STEPS + 1) / STEPS)
 

@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from subevent_core.analysis.run import Run
-from subevent_core.analysis.run.bootstrap import ratio
 from subevent_core.analysis.slices import Slice, link_counts, linked
 from subevent_core.analysis.slices.facets import CAUSES, facets
+from subevent_core.scoring.f1 import f1
 
 MIN_LINKS = 20
 MIN_DOCUMENTS = 3
@@ -44,7 +44,7 @@ def worst_slices(
     # Code 0 is for pairs whose value is unknown.
     codes = {name: facet.codes[rows].astype(int) + 1 for name, facet in known.items()}
     correct, predicted, gold = link_counts(run)[:, rows] * run["weight"][rows]
-    whole = ratio(200 * correct.sum(), (predicted + gold).sum())
+    whole = f1(correct.sum(), (predicted + gold).sum())
     alone, candidates = {}, []
     for names in [*combinations(known, 1), *combinations(known, 2)]:
         shape = tuple(len(known[name].values) + 1 for name in names)
@@ -53,15 +53,15 @@ def worst_slices(
             np.bincount(cells, weights, int(np.prod(shape))).reshape(shape)
             for weights in (None, correct, predicted + gold)
         )
-        f1, bar = ratio(200 * right, total), whole
+        scores, bar = f1(right, total), whole
         if len(names) == 1:
-            alone[names[0]] = f1
+            alone[names[0]] = scores
         else:
             bar = np.minimum(whole, np.minimum.outer(alone[names[0]], alone[names[1]]))
-        ceiling = _ceiling(f1, links)
+        ceiling = _ceiling(scores, links)
         for place in map(tuple, np.argwhere((links >= min_links) & (ceiling < bar))):
             if all(place):
-                candidates.append((ceiling[place], f1[place], links[place], names, place))
+                candidates.append((ceiling[place], scores[place], links[place], names, place))
     findings: list[Finding] = []
     groups = run["group"][rows]
     for top, score, size, names, place in sorted(candidates):
@@ -75,9 +75,9 @@ def worst_slices(
     return findings
 
 
-def _ceiling(f1: np.ndarray, links: np.ndarray) -> np.ndarray:
+def _ceiling(scores: np.ndarray, links: np.ndarray) -> np.ndarray:
     """F1 is 2J / (1 + J), where J is a proportion: the correct share of the links."""
-    share, n = f1 / (200 - f1), links.clip(1)
+    share, n = scores / (200 - scores), links.clip(1)
     spread = _Z * np.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2))
     upper = (share + _Z**2 / (2 * n) + spread) / (1 + _Z**2 / n)
     return np.asarray(200 * upper / (1 + upper))

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from subevent_core.analysis.run import Run, Scheme, remembered
-from subevent_core.analysis.run.bootstrap import interval, ratio, totals
+from subevent_core.analysis.run.bootstrap import totals
+from subevent_core.scoring.bootstrap import interval
+from subevent_core.scoring.f1 import f1, ratio
 
 MICRO, MACRO = "Micro", "Macro"
 FIGURES = ("precision", "recall", "f1")
@@ -43,9 +45,9 @@ def figures(matrices: np.ndarray, chosen: np.ndarray) -> dict[str, np.ndarray]:
     """
     correct = np.diagonal(matrices, axis1=-2, axis2=-1) @ chosen
     predicted, gold = matrices.sum(-2) @ chosen, matrices.sum(-1) @ chosen
-    f1 = ratio(200 * correct, predicted + gold)
-    precision, recall = (ratio(100 * correct, n, 0) + 0 * f1 for n in (predicted, gold))
-    return {"precision": precision, "recall": recall, "f1": f1}
+    both = f1(correct, predicted + gold)
+    precision, recall = (ratio(100 * correct, n, 0) + 0 * both for n in (predicted, gold))
+    return {"precision": precision, "recall": recall, "f1": both}
 
 
 def all_figures(matrices: np.ndarray, scheme: Scheme) -> dict[str, dict[str, np.ndarray]]:

@@ -9,8 +9,8 @@ import click
 
 from subevent_core.cli.common import options
 from subevent_core.cli.predict import sources
-from subevent_core.coreference.folders import DEFAULT
 from subevent_core.errors import InputError
+from subevent_core.nn import models
 
 if TYPE_CHECKING:
     from subevent_core.coreference.graph import EventGraph
@@ -24,7 +24,12 @@ if TYPE_CHECKING:
 @click.option(
     "--save", metavar="NAME", help="Score labelled pairs, and keep the run for the pages."
 )
-@click.option("--model", default=DEFAULT, show_default=True, help="A coreference model or folder.")
+@click.option(
+    "--model",
+    default=models.COREFERENCE.default,
+    show_default=True,
+    help="A coreference model or folder.",
+)
 @options.parser
 @options.language
 @options.device
@@ -47,9 +52,9 @@ def command(
     from dataclasses import replace
     from functools import cache
 
-    from subevent_core.coreference import folders, inputs
+    from subevent_core.coreference import inputs
 
-    folders.file(model)
+    models.head_file(model, "coreference")
     given = inputs.read(sources, sys.stdin.buffer, labelled=save is not None)
     if given.articles and (save is not None or not context):
         raise InputError("--save and --no-context are for pair tables. Leave them out.")

@@ -10,6 +10,7 @@ import numpy as np
 from subevent_core.document import CHILD_PARENT, COREF, PARENT_CHILD, Document
 from subevent_core.formats import pairs as tables
 from subevent_core.mentions.spans import covered_words
+from subevent_core.scoring.protocols import origin
 
 #: The order of every model's scores. FIRST and SECOND say which mention is the whole.
 IDENTICAL, FIRST, SECOND, APART = CLASSES = range(4)
@@ -116,7 +117,7 @@ def from_relations(document: Document) -> Topic:
     """
     place = {mention.id: index for index, mention in enumerate(document.mentions)}
     codes = {PARENT_CHILD: FIRST, CHILD_PARENT: SECOND, COREF: IDENTICAL}
-    sampled = document.protocol == "msubevent"
+    sampled = origin(document).sampled
     gold = np.full((len(place), len(place)), -1 if sampled else APART)
     for relation in document.relations:
         code = codes.get(relation.label, NOT_PART if sampled else APART)

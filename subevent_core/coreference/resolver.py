@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from subevent_core import limits
-from subevent_core.coreference import data, folders, retrieval
+from subevent_core.coreference import data, retrieval
 from subevent_core.coreference.clauses import widened
 from subevent_core.coreference.graph import EventGraph, Found
 from subevent_core.coreference.models.bi import BiEncoder
@@ -23,6 +23,7 @@ from subevent_core.events import clustering
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.pairs import LABELS, Pair
 from subevent_core.lens import Lens
+from subevent_core.nn import models
 from subevent_core.nn.hardware import choose_device, choose_dtype
 from subevent_core.syntax.words import with_words
 
@@ -34,7 +35,7 @@ class Resolver:
 
     def __init__(
         self,
-        model: str | Path = folders.DEFAULT,
+        model: str | Path = models.COREFERENCE.default,
         *,
         device: str | None = None,
         progress: Progress | None = None,
@@ -45,7 +46,7 @@ class Resolver:
             progress: Follows the download of a bi-encoder's encoders, in bytes.
         """
         self.name, self.device = str(model), choose_device(device)
-        self.model = PairModel.load(folders.file(model))
+        self.model = PairModel.load(models.head_file(model, "coreference"))
         self.model.place(self.device, choose_dtype(self.device))
         for stage in (module for module in self.model.modules() if isinstance(module, BiEncoder)):
             for name in stage.layers:

@@ -1,6 +1,7 @@
 """The encoders that a set of heads needs, each loaded once and run once for a document."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
 from typing import TypeVar, cast
 
 import torch
@@ -9,7 +10,8 @@ from torch import Tensor
 from subevent_core.document import Word
 from subevent_core.encoder.attention import Attention, AttentionEncoder
 from subevent_core.encoder.hub import Progress
-from subevent_core.encoder.words import WordEncoder
+from subevent_core.encoder.recent import Recent
+from subevent_core.encoder.words import WordEncoder, text_key
 
 #: The layers to read from each encoder, by its name on the hub or its folder.
 Layers = Mapping[str, Sequence[int]]
@@ -46,16 +48,17 @@ class EncoderPool:
     ) -> None:
         self.device, self.dtype = device, dtype
         self._progress = progress
-        self._encoders: dict[str, dict[type, WordEncoder]] = {}
+        self._encoders: dict[str, dict[object, WordEncoder]] = {}
 
     def get(self, name: str, depth: int, kind: type[Encoder]) -> Encoder:
         """The encoder `name`, with at least `depth` layers."""
         loaded = self._encoders.setdefault(name, {})
-        if kind not in loaded or loaded[kind].depth < depth:
-            loaded[kind] = kind(
+        key = kind if kind.alike_at_any_depth else (kind, depth)
+        if key not in loaded or loaded[key].depth < depth:
+            loaded[key] = kind(
                 name, depth=depth, device=self.device, dtype=self.dtype, progress=self._progress
             )
-        return cast(Encoder, loaded[kind])
+        return cast(Encoder, loaded[key])
 
     def forget(self, names: Iterable[str]) -> None:
         """Drop these encoders, whose files have changed."""
@@ -80,3 +83,32 @@ class EncoderPool:
             self.get(name, max(numbers), AttentionEncoder).attend(words, numbers, events)
             for name, numbers in layers.items()
         )
+
+
+@cache
+def shared_pool(device: torch.device, dtype: torch.dtype) -> EncoderPool:
+    """The one pool of this process for a device and precision."""
+    return EncoderPool(device=device, dtype=dtype)
+
+
+class Encodings:
+    """What a pool's encoders made of recent texts. One pass gives all the `shared` layers."""
+
+    def __init__(self, pool: EncoderPool, shared: Layers) -> None:
+        self._pool, self._shared = pool, shared
+        self._vectors, self._attention = Recent(), Recent()
+
+    def vectors(self, words: Sequence[Word], layers: Layers) -> Tensor:
+        """The vectors of `words` at `layers`, side by side."""
+        wanted = union([self._shared, layers])
+        key = tuple(text_key(words)), repr(wanted)
+        found = self._vectors.get(key, len(words), lambda: self._pool.encode(words, wanted))
+        return select(found, layers)
+
+    def attend(
+        self, words: Sequence[Word], layers: Layers, events: Sequence[int]
+    ) -> tuple[Tensor, tuple[Attention, ...]]:
+        """As `EncoderPool.attend`."""
+        key = tuple(text_key(words)), repr(layers), tuple(events)
+        attend = partial(self._pool.attend, words, layers, events)
+        return self._attention.get(key, len(words), attend)

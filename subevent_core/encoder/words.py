@@ -74,6 +74,8 @@ class WordEncoder:
 
     #: The most pieces in a window, if the encoder takes as many.
     reach: ClassVar[int] = WINDOW
+    #: A layer reads the same whatever lies above it, so a deeper copy can serve in its place.
+    alike_at_any_depth: ClassVar[bool] = True
 
     def __init__(
         self,

@@ -26,11 +26,14 @@ def components(count: int, pairs: np.ndarray) -> np.ndarray:
     return np.asarray(connected_components(joined, directed=False)[1])
 
 
-def cluster(count: int, pairs: np.ndarray, same: np.ndarray, threshold: float) -> np.ndarray:
+def cluster(
+    count: int, pairs: np.ndarray, same: np.ndarray, threshold: float, *, by_pair: bool = False
+) -> np.ndarray:
     """Each mention's event, numbered in order of first mention.
 
-    Average linkage: the two clusters whose scored pairs have the highest mean of `same` merge,
-    for as long as that mean is over `threshold`.
+    Average linkage: two clusters merge if the mean of `same` over the scored pairs between them
+    is over `threshold`. Those with the highest mean go first, or with `by_pair` those with the
+    likeliest single pair.
     """
     component = components(count, pairs[same > threshold])
     near = (component[pairs[:, 0]] == component[pairs[:, 1]]) & (pairs[:, 0] != pairs[:, 1])
@@ -40,20 +43,24 @@ def cluster(count: int, pairs: np.ndarray, same: np.ndarray, threshold: float) -
         totals[a][b] = totals[b][a] = value, 1
         queue.append((-value, min(a, b), max(a, b)))
     heapq.heapify(queue)
-    merged = []
+    first = np.arange(count)  # A cluster goes by the number of its first mention.
     while queue and -queue[0][0] > threshold:
         negated, a, b = heapq.heappop(queue)
-        if b not in totals[a] or totals[a][b][0] / totals[a][b][1] != -negated:
-            continue  # One of the two has grown since.
-        merged.append((a, b))
+        if by_pair:
+            a, b = sorted(first[[a, b]].tolist())
+        total, size = totals[a].get(b, (threshold, 1))
+        if total / size <= threshold or not (by_pair or total / size == -negated):
+            continue  # One of the two has grown since this was queued.
+        first[first == b] = a
         for other, (total, size) in totals.pop(b).items():
             del totals[other][b]
             if other != a:
                 own_total, own_size = totals[a].get(other, (0.0, 0))
                 total, size = total + own_total, size + own_size
                 totals[a][other] = totals[other][a] = total, size
-                heapq.heappush(queue, (-total / size, min(a, other), max(a, other)))
-    return components(count, np.array(merged, int).reshape(-1, 2))
+                if not by_pair:
+                    heapq.heappush(queue, (-total / size, min(a, other), max(a, other)))
+    return np.unique(first, return_inverse=True)[1]
 
 
 def link(

@@ -72,12 +72,14 @@ class Head(nn.Module):
                         "Upgrade Subevent Lens, or choose another model."
                     )
                 config = msgspec.json.decode(metadata["config"], type=cls.config_type)
-                if found == "1" and set(getattr(config, "encoders", ())) - set(_READ_ALIKE):
+                config = _renamed(config, lambda _, name: _located(name, path))
+                old = found == "1" and isinstance(config, HeadConfig) and config.encoders
+                if set(old or ()) - set(_READ_ALIKE):
                     raise ModelError(
                         f"{path}: a model of format 1 must read {', '.join(_READ_ALIKE)}. "
                         "Train it again with this release."
                     )
-                head = cls(_renamed(config, lambda _, name: _located(name, path)))
+                head = cls(config)
                 head.load_state_dict(file.get_tensors())
         except (OSError, KeyError, RuntimeError, SafetensorError, msgspec.MsgspecError) as error:
             reason = str(error).partition("\n")[0]

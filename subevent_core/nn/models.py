@@ -1,5 +1,6 @@
 """Find a model by name or folder. A model is a folder of heads, one safetensors file each."""
 
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -9,29 +10,42 @@ from subevent_core.errors import ModelError
 DEFAULT = "fast"
 PARSERS = ("builtin", "trankit")
 SHIPPED = paths.ASSETS / "models"
-_HEADS = ("parser", "triggers", "relations")
 
 
-def available() -> list[str]:
+@dataclass(frozen=True)
+class Family:
+    """Models that do one job. A folder with any of its `heads` holds one."""
+
+    noun: str
+    default: str
+    shipped: Path
+    heads: tuple[str, ...]
+
+    def holds(self, folder: Path) -> bool:
+        return any((folder / f"{head}.safetensors").is_file() for head in self.heads)
+
+
+SUBEVENTS = Family("model", DEFAULT, SHIPPED / DEFAULT, ("parser", "triggers", "relations"))
+COREFERENCE = Family("coreference model", "dutch", paths.ASSETS / "coreference", ("coreference",))
+
+
+def available(family: Family = SUBEVENTS) -> list[str]:
     """The names of the shipped models, the default first, and of the user's own."""
     folders = [*sorted(SHIPPED.glob("*")), *sorted((paths.home() / "models").glob("*"))]
-    return list(dict.fromkeys([DEFAULT, *(path.name for path in folders if _is_model(path))]))
+    return list(dict.fromkeys([family.default, *(p.name for p in folders if family.holds(p))]))
 
 
-def places(model: str | Path) -> list[Path]:
-    """Where to look for a model, in order. Only a bare name is sought among the known models."""
+def folder(model: str | Path, family: Family = SUBEVENTS) -> Path:
+    """The folder of a shipped model, one of the user's own, or any that is given as a path."""
+    if model == family.default:
+        return family.shipped
     named = isinstance(model, str) and Path(model).name == model
     by_name = [SHIPPED / model, paths.home() / "models" / model] if named else []
-    return [*by_name, Path(model).expanduser()]
-
-
-def folder(model: str | Path) -> Path:
-    """The folder of a shipped model, one of the user's own, or any that is given as a path."""
-    for path in places(model):
-        if _is_model(path):
+    for path in (*by_name, Path(model).expanduser()):
+        if family.holds(path):
             return path
     raise ModelError(
-        f'model "{model}" was not found. Use {", ".join(available())} '
+        f'{family.noun} "{model}" was not found. Use {", ".join(available(family))} '
         "or a folder that `subevent train` wrote."
     )
 
@@ -48,9 +62,6 @@ def unused_folder(name: str) -> Path:
 
 def head_file(model: str | Path, head: str) -> Path:
     """A model's file for one head. A head that it does not bring is the default model's."""
-    own = folder(model) / f"{head}.safetensors"
-    return own if own.exists() else SHIPPED / DEFAULT / own.name
-
-
-def _is_model(path: Path) -> bool:
-    return any((path / f"{head}.safetensors").is_file() for head in _HEADS)
+    family = COREFERENCE if head in COREFERENCE.heads else SUBEVENTS
+    own = folder(model, family) / f"{head}.safetensors"
+    return own if own.exists() else family.shipped / own.name

@@ -1,36 +1,16 @@
 """Scores of parses, mentions and relations against gold documents, from 0 to 100."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from subevent_core.document import NOREL, SUBEVENT_LABELS, Document, Relation
+import numpy as np
+
+from subevent_core.document import LABELS, NOREL, Document, Relation
+from subevent_core.scoring.f1 import Score, link_score
+from subevent_core.scoring.protocols import pair_weight
 
 #: Each gold document with its prediction.
 Paired = Iterable[tuple[Document, Document]]
-#: HiEve's published protocol keeps each unrelated pair with this probability.
-HIEVE_NOREL_SHARE = 0.4
-
-
-@dataclass(frozen=True)
-class Score:
-    """Precision, recall and F1 from counts, which may be weighted."""
-
-    correct: float
-    predicted: float
-    gold: float
-
-    @property
-    def precision(self) -> float:
-        return 100 * self.correct / self.predicted if self.predicted else 0.0
-
-    @property
-    def recall(self) -> float:
-        return 100 * self.correct / self.gold if self.gold else 0.0
-
-    @property
-    def f1(self) -> float:
-        return 200 * self.correct / (self.predicted + self.gold) if self.correct else 0.0
 
 
 def attachment(paired: Paired) -> tuple[float, float]:
@@ -55,27 +35,16 @@ def mention_score(paired: Paired) -> Score:
     return Score(correct, predicted, gold)
 
 
-def pair_weight(gold: Relation | None, protocol: str | None) -> float:
-    """How much a pair counts under a protocol, given its gold relation if one is listed."""
-    if protocol == "msubevent":
-        return gold.rows if gold else 0
-    if protocol == "hieve" and (gold is None or gold.label == NOREL):
-        return HIEVE_NOREL_SHARE
-    return 1
-
-
 def relation_score(paired: Paired, protocol: str = "all-pairs") -> Score:
     """The micro score over the two subevent labels. Pairs are matched by their offsets."""
-    counts: dict[str, float] = defaultdict(float)
-    for gold, predicted in paired:
-        right, found = _by_offsets(gold), _by_offsets(predicted)
-        for key in right.keys() | found.keys():
-            weight = pair_weight(right.get(key), protocol)
-            truth, guess = (side[key].label if key in side else NOREL for side in (right, found))
-            counts["gold"] += weight * (truth in SUBEVENT_LABELS)
-            counts["predicted"] += weight * (guess in SUBEVENT_LABELS)
-            counts["correct"] += weight * (guess in SUBEVENT_LABELS and guess == truth)
-    return Score(counts["correct"], counts["predicted"], counts["gold"])
+    gold, found, weights = [], [], []
+    for documents in paired:
+        right, guessed = map(_by_offsets, documents)
+        for key in right.keys() | guessed.keys():
+            gold.append(LABELS.index(right[key].label if key in right else NOREL))
+            found.append(LABELS.index(guessed[key].label if key in guessed else NOREL))
+            weights.append(pair_weight(right.get(key), protocol))
+    return link_score(np.array(found), np.array(gold), np.array(weights))
 
 
 def _by_offsets(document: Document) -> dict[object, Relation]:

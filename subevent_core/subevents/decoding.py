@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from subevent_core.document import LABELS
+from subevent_core.events.clustering import cluster
 from subevent_core.nn.heads import Config
 
 PARENT, CHILD, SAME, NONE = range(len(LABELS))
@@ -52,31 +53,14 @@ def decode(pairs: np.ndarray, probabilities: np.ndarray, point: OperatingPoint) 
         best = probabilities[:, :NONE].argmax(1)
         needed = np.where(best == SAME, point.coref_threshold, point.threshold)
         return np.where(probabilities[:, :NONE].max(1) >= needed, best, NONE)
-    events = _merge(pairs, probabilities[:, SAME] - point.coref_threshold)[pairs]
+    same, mentions = probabilities[:, SAME], pairs.max() + 1
+    events = cluster(mentions, pairs, same, point.coref_threshold, by_pair=True)[pairs]
     size = int(events.max()) + 1
     # Both directions of each pair, as parent * size + child.
     links = np.concatenate([events @ [size, 1], events @ [1, size]])
     gains = probabilities[:, [PARENT, CHILD]].T.ravel() - point.threshold
     down, up = np.isin(links, _nest(links, gains, size)).reshape(2, -1)
     return np.select([events[:, 0] == events[:, 1], down, up], [SAME, PARENT, CHILD], NONE)
-
-
-def _merge(pairs: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    """Average-link clustering, likeliest pair first. Gives each mention its event's number."""
-    event = np.arange(pairs.max() + 1)
-    likely = np.flatnonzero(gains > 0)
-    order = pairs.ravel().argsort(kind="stable")
-    touching = dict(enumerate(np.split(order // 2, np.bincount(pairs.ravel()).cumsum()[:-1])))
-    members = {mention: [mention] for mention in touching}
-    for index in likely[np.argsort(-gains[likely], kind="stable")]:
-        small, large = sorted(event[pairs[index]].tolist(), key=lambda e: len(members[e]))
-        if small == large:
-            continue
-        around = np.concatenate([touching[mention] for mention in members[small]])
-        if gains[around[(event[pairs[around]] == large).any(1)]].sum() > 0:
-            event[members[small]] = large
-            members[large] += members.pop(small)
-    return event
 
 
 def _nest(links: np.ndarray, gains: np.ndarray, size: int) -> list[int]:

@@ -16,7 +16,7 @@ from subevent_core.subevents.pruning import Graphs
 from subevent_core.subevents.settings import Pruning
 
 #: mSubEvent's labels are not closed and lack COREF, so it has classifiers of its own.
-MAIN, MSUBEVENT = "main", "msubevent"
+MAIN = "main"
 _COST_WIDTH = 128
 Size = Annotated[int, Meta(ge=1, le=4096)]
 Share = Annotated[float, Meta(ge=0, lt=1)]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import torch
 from torch import Tensor
+from torch.optim.swa_utils import get_swa_multi_avg_fn
 
 
 class RunningMean:
@@ -15,9 +16,8 @@ class RunningMean:
         self.steps = torch.zeros((), dtype=torch.long)
 
     def add(self, weights: Sequence[Tensor]) -> None:
+        get_swa_multi_avg_fn()(self.mean, list(weights), int(self.steps))
         self.steps += 1
-        for mean, weight in zip(self.mean, weights, strict=True):
-            mean.lerp_(weight.detach(), 1 / int(self.steps))
 
     def state(self) -> list[Tensor]:
         """The tensors that a checkpoint must hold."""

@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import Sequence
 from difflib import get_close_matches
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +12,7 @@ import msgspec
 
 from subevent_core import paths
 from subevent_core.document import Document
-from subevent_core.encoder.pool import EncoderPool
+from subevent_core.encoder.pool import EncoderPool, shared_pool
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora
 from subevent_core.nn import models
@@ -45,7 +44,8 @@ class Recipe(Config, frozen=True, kw_only=True):
 
     def pool(self) -> EncoderPool:
         """Frozen encoders on the recipe's device."""
-        return _pool(self.device, self.precision)
+        device = choose_device(self.device)
+        return shared_pool(device, choose_dtype(device, self.precision))
 
     def fit(self, model: Model, task: Task[Model, Batch]) -> float:
         """Run the training loop. A killed run resumes if it is started with the same settings."""
@@ -56,12 +56,6 @@ class Recipe(Config, frozen=True, kw_only=True):
 
 
 R = TypeVar("R", bound=Config)
-
-
-@cache
-def _pool(name: str, precision: str) -> EncoderPool:
-    device = choose_device(name)
-    return EncoderPool(device=device, dtype=choose_dtype(device, precision))
 
 
 def documents(sources: Sources) -> list[Document]:

@@ -7,13 +7,13 @@ from click.testing import CliRunner
 
 from subevent_core.analysis.store import Store
 from subevent_core.cli import main
-from subevent_core.coreference import dutch, folders
-from subevent_core.coreference.models.backbone import Backbone
-from subevent_core.coreference.models.settings import PairConfig
+from subevent_core.coreference import dutch
 from subevent_core.coreference.resolver import Resolver
+from subevent_core.encoder.tuning import Backbone
 from subevent_core.errors import InputError, ModelError
 from subevent_core.figures import event_graph
 from subevent_core.formats import pairs as pair_tables
+from subevent_core.nn import models
 from subevent_core.training import recipe
 from subevent_core.training.coreference.train import CoreferenceRecipe
 from subevent_core.training.experiments import results
@@ -68,7 +68,7 @@ def test_an_ensemble_holds_its_members(kind, table, tiny, tmp_path):
     names = f"members={','.join(map(str, members))}"
     trained = train("coreference-ensemble", [*given, names, f"model.kind={kind}"])
     for member in members:
-        (member / folders.FILE).unlink()
+        (member / "coreference.safetensors").unlink()
     assert Resolver(trained.output).compare("de race", "deel van de race").whole == "a"
 
 
@@ -84,7 +84,7 @@ def test_the_experiments_write_their_results(table, tiny):
 
 
 def test_remembering_the_frozen_layers_changes_nothing(tiny):
-    backbone = Backbone(PairConfig(encoder=str(tiny), top_layers=1)).eval()
+    backbone = Backbone(str(tiny), top_layers=1).eval()
     texts = ["de storm", "deel van de brand", "race"], ["iets anders", "de top", "de reis"]
     plain, backbone.memory = backbone(*texts), {}
     assert torch.allclose(backbone(*texts), plain, atol=1e-5)
@@ -98,7 +98,9 @@ def test_a_table_without_none_suggests_the_type_set_up(table):
 
 
 def test_a_damaged_model_is_refused(tmp_path):
-    (tmp_path / folders.FILE).write_bytes(folders.file("dutch").read_bytes()[:5000])
+    (tmp_path / "coreference.safetensors").write_bytes(
+        models.head_file("dutch", "coreference").read_bytes()[:5000]
+    )
     with pytest.raises(ModelError, match="cannot be read"):
         Resolver(tmp_path)
 

@@ -8,6 +8,7 @@ from subevent_core.analysis.cases import VERDICTS
 from subevent_core.document import COREF, LABELS, NOREL, Document
 from subevent_core.errors import InputError
 from subevent_core.lens import Lens
+from subevent_core.scoring.protocols import origin
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def against_path(
         gold = {(r.source, r.target): r.label for r in document.relations}
         full, path = (lens.scores(document, protocol=protocol, path_only=p) for p in (False, True))
         # mSubEvent has no COREF label, and leaves such pairs without a link.
-        same = {COREF: NOREL} if document.protocol == "msubevent" else {}
+        same = {} if origin(document).has_coreference else {COREF: NOREL}
         for pair, *indices in zip(full.pairs.tolist(), full.labels, path.labels, strict=True):
             source, target = (full.document.mentions[mention] for mention in pair)
             truth, labels = gold.get((source.id, target.id), NOREL), [LABELS[i] for i in indices]

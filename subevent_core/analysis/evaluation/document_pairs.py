@@ -11,7 +11,7 @@ import pandas as pd
 from subevent_core import limits
 from subevent_core.analysis.run import CATEGORIES, MAX_PAIRS, MEASURES, Unmatched
 from subevent_core.document import LABELS, NOREL, Document, Mention, Relation
-from subevent_core.scoring.scores import pair_weight
+from subevent_core.scoring.protocols import pair_weight
 
 if TYPE_CHECKING:
     from subevent_core.subevents.scoring import PairScores

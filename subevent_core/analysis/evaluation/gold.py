@@ -12,6 +12,7 @@ from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora
 from subevent_core.formats.corpora.sources import opened
+from subevent_core.scoring.protocols import MSUBEVENT, origin
 
 _ARTICLE = re.compile(r"-(\d+)_chunk_\d+")
 
@@ -88,4 +89,4 @@ def articles(documents: Sequence[Document]) -> list[str]:
 
 def _article(document: Document) -> str:
     match = _ARTICLE.search(document.id)
-    return match[1] if match and document.protocol == "msubevent" else ""
+    return match[1] if match and origin(document) == MSUBEVENT else ""

@@ -9,7 +9,8 @@ import numpy as np
 from subevent_core.analysis import metrics
 from subevent_core.analysis.evaluation import ByLanguage, Evaluation
 from subevent_core.analysis.run import Run, published
-from subevent_core.scoring.scores import Score, attachment
+from subevent_core.scoring.f1 import Score
+from subevent_core.scoring.scores import attachment
 
 FORMAT = 1
 

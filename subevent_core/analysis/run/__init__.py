@@ -19,7 +19,8 @@ from subevent_core.document import (
     Document,
     Relation,
 )
-from subevent_core.scoring.scores import Score, pair_weight
+from subevent_core.scoring.f1 import Score
+from subevent_core.scoring.protocols import pair_weight
 
 F = TypeVar("F", bound=Callable[..., Any])
 MAX_PAIRS = 5_000_000

@@ -5,8 +5,10 @@ import pandas as pd
 from msgspec import Struct
 
 from subevent_core.analysis.run import Run, remembered
-from subevent_core.analysis.run.bootstrap import interval, ratio, totals
+from subevent_core.analysis.run.bootstrap import totals
 from subevent_core.analysis.slices.facets import TITLES, TRUE_NEGATIVE, TRUE_POSITIVE, facets
+from subevent_core.scoring.bootstrap import interval
+from subevent_core.scoring.f1 import f1
 
 #: A breakdown shows this many of a facet's values, those with the most links.
 MAX_VALUES = 40
@@ -66,7 +68,7 @@ def resampled_f1(run: Run, rows: np.ndarray, codes: np.ndarray, values: np.ndarr
     rows, cells = rows[cells >= 0], cells[cells >= 0]
     correct, predicted, gold = link_counts(run)[:, rows].astype(float)
     above, below = (totals(run, rows, cells, len(values), n) for n in (correct, predicted + gold))
-    return ratio(200 * above, below)
+    return f1(above, below)
 
 
 def value_counts(run: Run, rows: np.ndarray, name: str) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from subevent_core.analysis import metrics
 from subevent_core.analysis.run import Run, Scheme, remembered
-from subevent_core.analysis.run.bootstrap import ratio
 from subevent_core.document import LANGUAGES
+from subevent_core.scoring.f1 import ratio
 
 TRUE_POSITIVE, TRUE_NEGATIVE = "True positive", "True negative"
 FALSE_POSITIVE, FALSE_NEGATIVE = "False positive", "False negative"

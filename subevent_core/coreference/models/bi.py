@@ -11,8 +11,10 @@ from torch.nn.functional import normalize
 
 from subevent_core.coreference.data import IDENTICAL, Excerpt, Topic, joined
 from subevent_core.coreference.models import lexical
-from subevent_core.coreference.models.reading import FrozenEncoder, frozen, surroundings
+from subevent_core.coreference.models.context import surroundings
 from subevent_core.coreference.models.settings import PairConfig
+from subevent_core.encoder.pool import shared_pool
+from subevent_core.encoder.texts import Means, frozen
 from subevent_core.nn.heads import Standardiser
 
 _ALONE, _INSIDE, _HIDDEN = 32, 32, 96
@@ -88,10 +90,10 @@ class BiEncoder(nn.Module):
             nn.Linear(3 * (_ALONE + _INSIDE + 1) + known, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, 3)
         )
 
-    def encoders(self) -> list[FrozenEncoder]:
+    def encoders(self) -> list[Means]:
         """The encoders, loaded on first use."""
-        device = self.from_alone.weight.device
-        return [frozen(name, layers, device, self.dtype) for name, layers in self.layers.items()]
+        pool = shared_pool(self.from_alone.weight.device, self.dtype)
+        return [frozen(name, layers, pool) for name, layers in self.layers.items()]
 
     @torch.no_grad()
     def fit(self, batches: Sequence[Topic]) -> None:
@@ -100,7 +102,7 @@ class BiEncoder(nn.Module):
         for space, vectors in zip(self.spaces, self._alone(whole.spans), strict=True):
             space.fit(vectors, whole.pairs[whole.gold == IDENTICAL])
         placed = [span for span in whole.spans if span.context] or whole.spans
-        sentences = self.encoders()[0].means(list(map(surroundings, placed)))[:, 0].mean(0)
+        sentences = self.encoders()[0](list(map(surroundings, placed)))[:, 0].mean(0)
         for space, mean in zip(self.spaces, sentences, strict=False):
             space.sentence_mean.copy_(mean)
         self.standardise.fit(_features(self.read(b.spans), b.pairs) for b in batches[:80])
@@ -115,7 +117,7 @@ class BiEncoder(nn.Module):
         """Encode the mentions, and the sentences of those that have one."""
         alone, parts = self._alone(spans), [surroundings(span) for span in spans]
         views = [v for space, own in zip(self.spaces, alone, strict=True) for v in space.views(own)]
-        sentences, inside = self.encoders()[0].means(parts).unbind(1)
+        sentences, inside = self.encoders()[0](parts).unbind(1)
         placed = inside.new_tensor([bool(span.context) for span in spans])[:, None]
         named = placed * placed.new_tensor([bool(span.article) for span in spans])[:, None]
         _, numbers = np.unique([span.article for span in spans], return_inverse=True)
@@ -151,7 +153,7 @@ class BiEncoder(nn.Module):
 
     def _alone(self, spans: Sequence[Excerpt]) -> list[Tensor]:
         parts = [surroundings(span.bare()) for span in spans]
-        return [own for encoder in self.encoders() for own in encoder.means(parts)[:, 0].unbind(1)]
+        return [own for means in self.encoders() for own in means(parts)[:, 0].unbind(1)]
 
     def _standard(self, layers: Sequence[Tensor]) -> Tensor:
         both = zip(self.spaces, layers, strict=False)

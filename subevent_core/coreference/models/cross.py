@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from subevent_core.coreference.data import APART, CLASSES, FIRST, IDENTICAL, SECOND, Excerpt
-from subevent_core.coreference.models.backbone import Backbone
-from subevent_core.coreference.models.reading import clean, surroundings
+from subevent_core.coreference.models.context import clean, surroundings
 from subevent_core.coreference.models.settings import PairConfig
+from subevent_core.encoder.tuning import Backbone
 
 
 class CrossEncoder(nn.Module):
@@ -17,7 +17,7 @@ class CrossEncoder(nn.Module):
 
     def __init__(self, config: PairConfig) -> None:
         super().__init__()
-        self.encoder = Backbone(config)
+        self.encoder = Backbone(config.encoder, top_layers=config.top_layers, rank=config.rank)
         self.classify = nn.Sequential(nn.Dropout(0.1), nn.Linear(self.encoder.width, len(CLASSES)))
 
     def forward(self, spans: Sequence[Excerpt], pairs: np.ndarray) -> Tensor:

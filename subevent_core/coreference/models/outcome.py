@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from subevent_core.coreference.data import APART, CLASSES, FIRST, IDENTICAL, SECOND, THREE_WAY
 from subevent_core.coreference.models.settings import Setup
+from subevent_core.scoring.f1 import f1
 
 #: Indices into `formats.pairs.LABELS`.
 IDENTITY, PART_WHOLE, NONE = range(3)
@@ -69,8 +70,7 @@ def decide(scores: np.ndarray, setup: Setup, bias: np.ndarray) -> Outcome:
 def class_f1(gold: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Each label's F1 from 0 to 100, or NaN where it is neither gold nor predicted."""
     counts = np.bincount(3 * THREE_WAY[gold] + labels, minlength=9).reshape(3, 3)
-    totals = counts.sum(0) + counts.sum(1)
-    return np.asarray(200 * counts.diagonal() / np.where(totals, totals, np.nan))
+    return f1(counts.diagonal(), counts.sum(0) + counts.sum(1))
 
 
 def macro_f1(gold: np.ndarray, labels: np.ndarray) -> float:

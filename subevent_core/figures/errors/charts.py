@@ -7,8 +7,8 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from subevent_core.analysis.cosine import EDGES, OUTCOMES, Breakdown
-from subevent_core.analysis.run.bootstrap import ratio
 from subevent_core.figures import palette
+from subevent_core.scoring.f1 import ratio
 
 _COLOURS = dict(
     zip(OUTCOMES, (palette.BLUE, palette.ORANGE, palette.GREY, palette.PINK), strict=True)

@@ -18,18 +18,19 @@ from sklearn.metrics import f1_score
 from torch import nn
 
 from subevent_core import processes
-from subevent_core.coreference import data, folders
+from subevent_core.coreference import data
 from subevent_core.coreference.data import Topic
 from subevent_core.coreference.models import svm
-from subevent_core.coreference.models.backbone import Backbone, Memory
 from subevent_core.coreference.models.bi import BiEncoder
 from subevent_core.coreference.models.model import PairModel
 from subevent_core.coreference.models.outcome import Outcome, best_bias, class_f1, macro_f1
-from subevent_core.coreference.models.reading import frozen
 from subevent_core.coreference.models.settings import PairConfig, Setup
+from subevent_core.encoder.texts import frozen
+from subevent_core.encoder.tuning import Backbone, Memory
 from subevent_core.errors import InputError
 from subevent_core.formats.pairs import LABELS
 from subevent_core.lens import Lens
+from subevent_core.nn import models
 from subevent_core.training.coreference import sources
 from subevent_core.training.coreference.task import DECISIONS, PairTask, Stage, settled
 from subevent_core.training.loop import Amount, Count
@@ -130,7 +131,7 @@ def train_coreference(recipe: CoreferenceRecipe) -> float:
     ensemble = recipe.model.kind in ("vote", "weighted")
     model = _ensemble(recipe, splits.dev) if ensemble else fit_model(recipe, splits)
     if not processes.rank():
-        model.save(Path(recipe.output) / folders.FILE)
+        model.save(Path(recipe.output) / "coreference.safetensors")
     scores = {}
     for name, topic in (("dev", splits.dev), ("test", splits.test)):
         if topic and len((topic := scorable(topic, model.config.setup)).pairs):
@@ -174,7 +175,7 @@ def build(recipe: CoreferenceRecipe) -> PairModel:
     pool = recipe.pool()
     widths: list[int] = []
     for name, layers in recipe.model.encoders.items() if recipe.model.kind == "bi" else ():
-        vectors = frozen(name, layers, pool.device, pool.dtype).means([("", "", "")])
+        vectors = frozen(name, layers, pool)([("", "", "")])
         widths += [vectors.size(-1)] * len(layers)
     config = replace(recipe.model, widths=tuple(widths), members=())
     model, memory = PairModel(config).place(pool.device, pool.dtype), Memory()
@@ -242,7 +243,8 @@ def _check_labels(splits: Splits, stage: Stage) -> None:
 
 def _ensemble(recipe: CoreferenceRecipe, dev: Topic) -> PairModel:
     members: Sequence[PairModel] = [
-        PairModel.load(folders.file(name)) for name in sources.names(recipe.members)
+        PairModel.load(models.head_file(name, "coreference"))
+        for name in sources.names(recipe.members)
     ]
     if len(members) < 2 or len({member.config.setup == "type" for member in members}) > 1:
         raise InputError(

@@ -5,13 +5,14 @@ from statistics import fmean
 
 import numpy as np
 
-from subevent_core.coreference import data, folders
+from subevent_core.coreference import data
 from subevent_core.coreference.data import FIRST, IDENTICAL, SECOND, THREE_WAY, Topic
 from subevent_core.coreference.models import lexical
 from subevent_core.coreference.models.outcome import IDENTITY, NONE, PART_WHOLE, class_f1, macro_f1
 from subevent_core.coreference.resolver import Resolver
 from subevent_core.events import clustering
 from subevent_core.formats.pairs import LABELS
+from subevent_core.nn import models
 from subevent_core.scoring.clusters import cluster_scores
 from subevent_core.training.coreference import sources
 from subevent_core.training.coreference.train import CoreferenceRecipe, scorable
@@ -27,7 +28,9 @@ _CLUSTER_CUTS = [*np.linspace(0.05, 0.95, 19).tolist(), 0.999]
 
 def evaluation(recipe: CoreferenceRecipe) -> float:
     """Save the four reports, and return the three-class macro F1 on Dutch dev."""
-    resolver = Resolver([*sources.names(recipe.members), folders.DEFAULT][0], device=recipe.device)
+    resolver = Resolver(
+        [*sources.names(recipe.members), models.COREFERENCE.default][0], device=recipe.device
+    )
     baselines: dict[str, Measure] = {
         "Same words": lambda t: lexical.similarities([s.text for s in t.spans], t.pairs)[:, 0],
         "Cosine threshold": lambda t: resolver.embedder.cosines([s.text for s in t.spans], t.pairs),

@@ -10,7 +10,8 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from subevent_core.document import LABELS, NOREL, Document
-from subevent_core.scoring.scores import Score, pair_weight
+from subevent_core.scoring.f1 import Score, link_score
+from subevent_core.scoring.protocols import origin, pair_weight
 from subevent_core.subevents.decoding import SAME, OperatingPoint, decode
 
 _THRESHOLDS = np.arange(0.1, 0.71, 0.025).round(3).tolist()
@@ -43,7 +44,7 @@ def choose_point(dev: Sequence[Scored], protocol: str, output: str) -> Operating
     For `all-pairs` it keeps precision no lower than recall.
     """
     labels, weights = _gold(dev, protocol)
-    corpus = np.repeat([str(s.document.protocol) for s in dev], [len(s.pairs) for s in dev])
+    corpus = np.repeat([origin(s.document).corpus for s in dev], [len(s.pairs) for s in dev])
     for own in corpus == np.unique(corpus)[:, None]:
         weights[own] /= max(weights[own] @ (labels[own] < SAME), 1)
     pairs, scores = _joined(dev)
@@ -53,7 +54,7 @@ def choose_point(dev: Sequence[Scored], protocol: str, output: str) -> Operating
     point = replace(point, hierarchy=protocol != "msubevent")
     probabilities = point.probabilities(scores)
     points = [replace(point, threshold=threshold) for threshold in _THRESHOLDS]
-    found = [_score(decode(pairs, probabilities, p), labels, weights) for p in points]
+    found = [link_score(decode(pairs, probabilities, p), labels, weights) for p in points]
     # Dev sets are small, so a threshold is judged together with its neighbours.
     smoothed = uniform_filter1d([score.f1 for score in found], 3, mode="nearest")
     allowed = [protocol != "all-pairs" or s.precision >= s.recall > 0 for s in found]
@@ -63,7 +64,7 @@ def choose_point(dev: Sequence[Scored], protocol: str, output: str) -> Operating
 def score_at(dev: Sequence[Scored], point: OperatingPoint, protocol: str) -> Score:
     """The micro score over the subevent labels, decoded at `point`."""
     pairs, scores = _joined(dev)
-    return _score(decode(pairs, point.probabilities(scores), point), *_gold(dev, protocol))
+    return link_score(decode(pairs, point.probabilities(scores), point), *_gold(dev, protocol))
 
 
 def _joined(dev: Sequence[Scored]) -> tuple[np.ndarray, np.ndarray]:
@@ -76,11 +77,6 @@ def _joined(dev: Sequence[Scored]) -> tuple[np.ndarray, np.ndarray]:
 def _gold(dev: Sequence[Scored], protocol: str) -> tuple[np.ndarray, np.ndarray]:
     labels, weights = zip(*(gold_labels(s.document, s.pairs, protocol) for s in dev), strict=True)
     return np.concatenate(labels), np.concatenate(weights)
-
-
-def _score(found: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Score:
-    predicted, gold = found < SAME, labels < SAME
-    return Score(weights @ (predicted & (found == labels)), weights @ predicted, weights @ gold)
 
 
 def _calibrated(

@@ -13,7 +13,8 @@ from subevent_core.document import LABELS, Document
 from subevent_core.encoder.attention import Attention, attended
 from subevent_core.encoder.pool import EncoderPool
 from subevent_core.nn import models
-from subevent_core.subevents.model import MAIN, MSUBEVENT, RelationConfig, RelationHead
+from subevent_core.scoring.protocols import origin
+from subevent_core.subevents.model import RelationConfig, RelationHead
 from subevent_core.subevents.pairs import scored_pairs
 from subevent_core.subevents.pruning import Graphs
 from subevent_core.subevents.scoring import PairScorer
@@ -69,11 +70,6 @@ def encoded(
     return [Encoded(document, *own) for document, own in zip(documents, found, strict=True)]
 
 
-def output_of(document: Document) -> str:
-    """Whose classifiers learn from this document."""
-    return MSUBEVENT if document.protocol == "msubevent" else MAIN
-
-
 class Example:
     """A document's pairs with their gold labels.
 
@@ -85,12 +81,12 @@ class Example:
     def __init__(self, head: RelationHead, source: Encoded, *, listed_only: bool) -> None:
         self.document, self._graphs = source.document, source.graphs
         vectors = source.vectors.to(head.standardise.mean.device)
-        own, outputs = output_of(self.document), head.config.outputs
+        own, outputs = origin(self.document).classifier, head.config.outputs
         self.output = own if own in outputs else outputs[0]
         self.scorer = PairScorer(head, self.document, vectors, self.output, source.attention)
         self.live = head.config.learned_cost
         pairs = scored_pairs(len(self.document.mentions))
-        protocol = self.document.protocol if listed_only else None
+        protocol = origin(self.document).protocol if listed_only else None
         labels, weights = gold_labels(self.document, pairs, protocol)
         self.pairs, self.labels = pairs[weights > 0], labels[weights > 0]
         self.targets = np.eye(len(LABELS))[self.labels]

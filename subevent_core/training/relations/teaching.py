@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from subevent_core.encoder.pool import EncoderPool
+from subevent_core.scoring.protocols import origin
 from subevent_core.subevents.model import MAIN, RelationHead
 from subevent_core.training.relations import examples as data
 from subevent_core.training.relations.examples import Encoded
@@ -18,7 +19,7 @@ def taught(
         source.document
         for source in corpus
         if source.document.language in teacher.config.languages
-        and data.output_of(source.document) == MAIN
+        and origin(source.document).classifier == MAIN
     ]
     found = data.examples(teacher, data.encoded(known, teacher.config, pool), listed_only=False)
     point = teacher.config.points["all-pairs"]

@@ -18,6 +18,7 @@ from subevent_core.document import SUBEVENT_LABELS, Document
 from subevent_core.encoder.attention import attended
 from subevent_core.errors import InputError
 from subevent_core.nn import models
+from subevent_core.scoring.protocols import origin
 from subevent_core.subevents.decoding import SAME, OperatingPoint
 from subevent_core.subevents.model import RelationConfig, RelationHead
 from subevent_core.subevents.pairs import scored_pairs
@@ -48,7 +49,7 @@ class RelationRecipe(Recipe, frozen=True, kw_only=True):
         batch_pairs: If given, a batch is instead at most this many pairs of one document.
         norel_share: The share of unrelated pairs that an epoch samples. mSubEvent lists a
             sample of its own, which is used whole.
-        repeat: How often an epoch shows a document, by its corpus's protocol. Others: once.
+        repeat: How often an epoch shows a document, by its corpus. Others: once.
         teacher: A model whose probabilities are mixed into the targets, by `teacher_weight`.
     """
 
@@ -96,7 +97,7 @@ class RelationTask:
         samples = []
         for example in self.train:
             size, chance = len(example.pairs), self._thinned(example).sum(1)
-            repeats = self.recipe.repeat.get(example.document.protocol or "", 1)
+            repeats = self.recipe.repeat.get(origin(example.document).corpus, 1)
             for _ in range(int(repeats + random.random())):
                 chosen = generator.random(size) < chance
                 part = generator.permutation(chosen.sum()) // (self.recipe.batch_pairs or size)
@@ -116,14 +117,14 @@ class RelationTask:
 
     def _thinned(self, example: Example) -> np.ndarray:
         """The chance that a pair has each label and is sampled. Shape (pairs, labels)."""
-        share = 1 if example.document.protocol == "msubevent" else self.recipe.norel_share
+        share = 1 if origin(example.document).sampled else self.recipe.norel_share
         return np.asarray(example.targets * [1, 1, 1, share])
 
     def score(self, model: RelationHead) -> float:
-        right: dict[str | None, list[bool]] = defaultdict(list)
-        links: dict[str | None, list[float]] = defaultdict(list)
+        right: dict[str, list[bool]] = defaultdict(list)
+        links: dict[str, list[float]] = defaultdict(list)
         for example, scored in zip(self.dev, data.scored(model, self.dev), strict=True):
-            corpus = example.document.protocol
+            corpus = origin(example.document).corpus
             right[corpus] += (example.labels[:, None] == np.arange(SAME)).ravel().tolist()
             links[corpus] += (
                 OperatingPoint().probabilities(scored.scores)[:, :SAME].ravel().tolist()
@@ -137,9 +138,10 @@ def operating_points(head: RelationHead, dev: Sequence[Encoded]) -> dict[str, Op
     """Each protocol's point, from its corpus's dev documents. Without any, it is the default."""
     scored = data.scored(head, data.examples(head, dev, listed_only=True))
     hieve, msubevent = (
-        [s for s in scored if s.document.protocol == name] for name in ("hieve", "msubevent")
+        [s for s in scored if origin(s.document).protocol == name]
+        for name in ("hieve", "msubevent")
     )
-    general = [s for s in scored if s.document.protocol != "msubevent"]
+    general = [s for s in scored if not origin(s.document).sampled]
     first, last = head.config.outputs[0], head.config.outputs[-1]
     if not general:
         general, first = data.scored(head, data.examples(head, dev, listed_only=False)), last
@@ -168,7 +170,7 @@ def fit_head(
             attention_width=_attention(train[0]).size(1),
             cost_width=compared.vectors.size(1),
             languages=tuple(sorted({source.document.language or "" for source in train})),
-            outputs=tuple(sorted({data.output_of(source.document) for source in train})),
+            outputs=tuple(sorted({origin(source.document).classifier for source in train})),
         )
     )
     head.standardise.fit(source.vectors for source in train)
@@ -182,7 +184,7 @@ def fit_head(
         schedule = recipe.schedule
         if recipe.tuning == "full" and not schedule.encoder_rate:
             schedule = replace(schedule, encoder_rate=min(schedule.learning_rate, _FULL_RATE))
-        score = replace(recipe, schedule=schedule).fit(tuned, TunedTask(task))
+        score = replace(recipe, schedule=schedule).fit(tuned, TunedTask(task, task.dev))
         head.config = replace(head.config, encoders=tuned.save(Path(recipe.output) / recipe.name))
         pool.forget(head.config.encoders)
         dev = data.encoded([source.document for source in dev], head.config, pool)

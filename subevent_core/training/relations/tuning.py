@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
 
 import torch
 from torch import nn
 
 from subevent_core import processes
 from subevent_core.encoder.attention import AttentionEncoder
+from subevent_core.encoder.tuning import add_adapters
 from subevent_core.encoder.words import WordEncoder
 from subevent_core.subevents.model import RelationHead
-from subevent_core.training.loop import Output
+from subevent_core.training.loop import Output, Task
 from subevent_core.training.relations.examples import Example, Sample
-
-if TYPE_CHECKING:
-    from subevent_core.training.relations.train import RelationTask
 
 
 class Tuned(nn.Module):
@@ -37,12 +34,7 @@ class Tuned(nn.Module):
             encoder.get_input_embeddings().sparse = True
             if device.type == "cpu":  # There, fused attention with dropout runs in float32.
                 encoder.set_attn_implementation("eager")
-        self._adapted = []
-        if rank:
-            from peft import LoraConfig, LoraModel  # Takes seconds, which frozen runs need not pay.
-
-            config = {"r": rank, "lora_alpha": 2 * rank, "target_modules": "all-linear"}
-            self._adapted = [LoraModel(m, LoraConfig(**config), "default") for m in self.encoders]
+        self._merges = [add_adapters(model, rank) for model in self.encoders] if rank else []
 
     def encode(self, example: Example) -> None:
         """Give the example the vectors that the encoders give it now."""
@@ -62,8 +54,8 @@ class Tuned(nn.Module):
 
     def save(self, stem: Path) -> dict[str, tuple[int, ...]]:
         """Write each encoder, adapters merged in, to a folder. Returns the layers by folder."""
-        for adapted in self._adapted:
-            adapted.merge_and_unload()
+        for merge in self._merges:
+            merge()
         folders = {}
         for number, (name, reader) in enumerate(self._readers.items()):
             folder = stem.with_name(f"{stem.name}-encoder-{number}")
@@ -77,18 +69,18 @@ class Tuned(nn.Module):
 class TunedTask:
     """A relation task that encodes each document afresh before it is scored."""
 
-    def __init__(self, task: "RelationTask") -> None:
-        self._task = task
+    def __init__(self, task: Task[RelationHead, list[Sample]], dev: Sequence[Example]) -> None:
+        self._task, self._dev = task, dev
 
     def batches(self, random: Random) -> Sequence[list[Sample]]:
         return self._task.batches(random)
 
-    def forward(self, model: Tuned, batch: list[Sample]) -> list[Output]:
+    def forward(self, model: Tuned, batch: list[Sample]) -> Sequence[Output]:
         for sample in batch:
             model.encode(sample.example)
         return self._task.forward(model.head, batch)
 
     def score(self, model: Tuned) -> float:
-        for example in self._task.dev:
+        for example in self._dev:
             model.encode(example)
         return self._task.score(model.head)

@@ -8,13 +8,14 @@ import numpy as np
 import streamlit as st
 
 from subevent_core import ui
-from subevent_core.coreference import data, dutch, folders, inputs
+from subevent_core.coreference import data, dutch, inputs
 from subevent_core.encoder.similarity import DEFAULT, SentenceEmbedder
 from subevent_core.errors import InputError
 from subevent_core.formats import pairs
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.io import tables
 from subevent_core.formats.pairs import Pair
+from subevent_core.nn import models
 
 if TYPE_CHECKING:
     from subevent_core.coreference.resolver import Resolver
@@ -32,7 +33,7 @@ _FIELDS = ("coreference.a", "coreference.b", "coreference.context_a", "coreferen
 
 def choose_model() -> str:
     """The shipped model, or one that the reader trained."""
-    return str(st.selectbox("Coreference model", folders.available(), width=220))
+    return str(st.selectbox("Coreference model", models.available(models.COREFERENCE), width=220))
 
 
 def resolver(model: str) -> "Resolver":
@@ -43,7 +44,9 @@ def resolver(model: str) -> "Resolver":
 
         return Resolver(model, progress=progress)
 
-    return ui.wait_for(("coreference", model, folders.file(model).stat().st_mtime_ns), build)
+    return ui.wait_for(
+        ("coreference", model, models.head_file(model, "coreference").stat().st_mtime_ns), build
+    )
 
 
 def remembered(name: str, key: Hashable, compute: Callable[[], T]) -> T:
@@ -111,7 +114,7 @@ def verdict(model: str, pair: Pair) -> None:
             "The cosine of the two mentions. The paper found that its models mostly follow this "
             "number, so look for pairs where the two disagree."
         )
-    if model == folders.DEFAULT:
+    if model == models.COREFERENCE.default:
         st.caption(
             "The Dutch training data is model-labelled, and the model is often wrong. Its scores "
             "are on the Experiments page."

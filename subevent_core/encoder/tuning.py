@@ -1,15 +1,15 @@
-"""A hub encoder of which all, the top layers or low-rank adapters are trained."""
+"""Encoders that learn: in full, in their top layers, or through low-rank adapters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from subevent_core.coreference.models.reading import Pieces, TextEncoder
-from subevent_core.coreference.models.settings import PairConfig
 from subevent_core.encoder.hub import fetch
+from subevent_core.encoder.texts import Pieces, TextEncoder
 from subevent_core.errors import ModelError
 
 #: The output of the frozen layers for each sequence of ids.
@@ -17,27 +17,47 @@ Memory = dict[tuple[int, ...], Tensor]
 _MEMORY_BYTES = 4 * 2**30
 
 
+def add_adapters(
+    model: nn.Module, rank: int, part: nn.Module | None = None
+) -> Callable[[], object]:
+    """Freeze `model`, and give its linear layers, or those in `part` of it, low-rank adapters.
+
+    Returns:
+        A function that merges the adapters into the weights.
+    """
+    import peft  # Takes seconds, which frozen encoders need not pay.
+
+    targets: str | list[str] = "all-linear"
+    if part is not None:
+        linear = {module for module in part.modules() if isinstance(module, nn.Linear)}
+        targets = [name for name, module in model.named_modules() if module in linear]
+    config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
+    return partial(peft.LoraModel(model, config, "default").merge_and_unload)
+
+
 class Backbone(nn.Module):
     """Turns pairs of texts into the last layer's vector for [CLS].
+
+    The last `top_layers` learn, or all if that is 0. With a `rank`, only their adapters do.
 
     Attributes:
         memory: Set it in training, so that each text passes through the frozen layers once.
             Texts beyond the first 4 GB pass through them every time.
     """
 
-    def __init__(self, config: PairConfig) -> None:
+    def __init__(self, name: str, *, top_layers: int = 0, rank: int = 0) -> None:
         super().__init__()
-        depth, cpu = _depth(config.encoder), torch.device("cpu")
-        self._reader = TextEncoder(config.encoder, depth=depth, device=cpu, dtype=torch.float32)
+        depth, cpu = _depth(name), torch.device("cpu")
+        self._reader = TextEncoder(name, depth=depth, device=cpu, dtype=torch.float32)
         self.model = self._reader.model
         self.width: int = self.model.config.hidden_size
         self.memory: Memory | None = None
         self._room = _MEMORY_BYTES
-        self._frozen = max(depth - config.top_layers, 0) if config.top_layers else 0
+        self._frozen = max(depth - top_layers, 0) if top_layers else 0
         if getattr(self.model, "pooler", None):
             self.model.pooler = None
-        if config.top_layers or config.rank:
-            self._train_only_the_top(config, depth)
+        if top_layers or rank:
+            self._train_only_the_top(name, depth, rank)
 
     def forward(self, firsts: Sequence[str], seconds: Sequence[str]) -> Tensor:
         """Shape (pairs, width)."""
@@ -83,25 +103,18 @@ class Backbone(nn.Module):
         finally:
             self.model.set_submodule(self._stack, layers)
 
-    def _train_only_the_top(self, config: PairConfig, depth: int) -> None:
+    def _train_only_the_top(self, name: str, depth: int, rank: int) -> None:
         modules = dict(self.model.named_modules())
         stacks = [n for n, m in modules.items() if isinstance(m, nn.ModuleList) and len(m) == depth]
         if not stacks:
-            raise ModelError(
-                f"{config.encoder} has no separate layers. Set model.top_layers=0 model.rank=0."
-            )
+            raise ModelError(f"{name} has no separate layers. Set model.top_layers=0 model.rank=0.")
         self._stack = stacks[0]
         self.model.requires_grad_(False)
         top = modules[self._stack][self._frozen :]
-        if not config.rank:
+        if rank:
+            add_adapters(self.model, rank, top)
+        else:
             top.requires_grad_(True)
-            return
-        import peft  # Takes seconds.
-
-        linear = {module for module in top.modules() if isinstance(module, nn.Linear)}
-        names = [name for name, module in modules.items() if module in linear]
-        adapters = peft.LoraConfig(r=config.rank, lora_alpha=2 * config.rank, target_modules=names)
-        peft.inject_adapter_in_model(adapters, self.model)
 
 
 def _depth(name: str) -> int:
