@@ -8,10 +8,12 @@ import torch
 from torch import Tensor
 
 from subevent_core.document import Word
-from subevent_core.encoder.words import Window, WordEncoder, word_means
+from subevent_core.encoder.words import Hidden, States, Window, WordEncoder, by_text, word_means
 
 #: Weights are read as log(1 + weight * this), so that those far below 1% count as none.
 _SCALE = 100
+#: Of one window: its states, the words of its events, and the attention between those.
+_Part = tuple[States, Tensor, Tensor]
 
 
 @dataclass(frozen=True)
@@ -66,23 +68,42 @@ class AttentionEncoder(WordEncoder):
         Args:
             events: The index of each event's word.
         """
-        heads = torch.tensor(events, dtype=torch.long, device=self.device)
-        places = heads.new_zeros(len(events), 3)
-        states, tables, start = [], [], 1
-        for window in self.read(words, output_attentions=True):
-            inside = torch.isin(heads, window.words)
-            own, places[inside, 2] = heads[inside].unique(return_inverse=True)
-            places[inside, :2] = places.new_tensor([start, len(own)])
-            states.append(window.states(layers))
-            tables.append(_table(window, own, max(layers)))
-            start += len(own) ** 2
-        cells = torch.nn.functional.pad(torch.cat(tables), (0, 0, 1, 0))
-        return torch.cat(list(word_means(states).values()), dim=-1), Attention(cells, places)
+        return self.attend_many([words], layers, [events])[0]
+
+    def attend_many(
+        self,
+        texts: Sequence[Sequence[Word]],
+        layers: Collection[int],
+        events: Sequence[Sequence[int]],
+        hidden: Hidden = (),
+    ) -> list[tuple[Tensor, Attention]]:
+        """As `attend`, for several texts, which share passes as they do in `many`."""
+        heads = [torch.tensor(own, dtype=torch.long, device=self.device) for own in events]
+
+        def take(window: Window) -> _Part:
+            own = heads[window.text][torch.isin(heads[window.text], window.words)].unique()
+            return window.states(layers), own, _table(window, own, max(layers))
+
+        parts = by_text(self.read(texts, hidden, output_attentions=True), take)
+        return list(map(_joined, heads, parts))
+
+
+def _joined(heads: Tensor, parts: list[_Part]) -> tuple[Tensor, Attention]:
+    places, start = heads.new_zeros(len(heads), 3), 1
+    for _, own, _ in parts:
+        inside = torch.isin(heads, own)
+        places[inside, :2] = places.new_tensor([start, len(own)])
+        places[inside, 2] = torch.searchsorted(own, heads[inside])
+        start += len(own) ** 2
+    cells = torch.nn.functional.pad(torch.cat([table for *_, table in parts]), (0, 0, 1, 0))
+    vectors = word_means([states for states, *_ in parts])
+    return torch.cat(list(vectors.values()), dim=-1), Attention(cells, places)
 
 
 def _table(window: Window, words: Tensor, depth: int) -> Tensor:
     """The attention between these words of the window. Shape (words * words, heads)."""
-    layers = [layer[0, :, window.inner, window.inner] for layer in window.output.attentions[:depth]]
+    row, inner = window.row, window.inner
+    layers = [layer[row, :, inner, inner] for layer in window.output.attentions[:depth]]
     members = window.words == words[:, None]
     targets = members.to(layers[0].dtype)
     sources = targets / members.sum(1, keepdim=True)

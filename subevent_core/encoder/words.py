@@ -2,24 +2,32 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from math import ceil
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from subevent_core.document import Word
 from subevent_core.encoder.hub import Progress, fetch
 from subevent_core.errors import ModelError
+from subevent_core.nn.batching import by_length
 from subevent_core.normalise import normalise
 
 WINDOW = 510
+#: Windows shorter than half of this share a pass, which would else wait for the weights to load.
+_BATCH_PIECES = 400
 #: The word of each piece of a window, and by layer the pieces' vectors.
 States = tuple[Tensor, dict[int, Tensor]]
+#: For each text, the indices of the words that the encoder sees as its mask token.
+Hidden = Sequence[Collection[int]]
+T = TypeVar("T")
 
 
 def windows(length: int, boundaries: Sequence[int], size: int = WINDOW) -> list[tuple[int, int]]:
@@ -46,17 +54,29 @@ class Window:
     """The encoder's output for some pieces of a text.
 
     Attributes:
+        text: The text's number among those that were read together.
+        start: The number of its pieces before this window.
         words: The word of each piece. Shape (pieces,).
-        inner: Where those pieces lie in the output, between the special ones.
+        row: The window's row in the output.
+        inner: Where the pieces lie in that row, between the special ones.
     """
 
+    text: int
+    start: int
     words: Tensor
+    row: int
     inner: slice
     output: Any
 
     def states(self, layers: Collection[int]) -> States:
         """All that word vectors need of the output."""
-        return self.words, {n: self.output.hidden_states[n][0, self.inner] for n in layers}
+        return self.words, {n: self.output.hidden_states[n][self.row, self.inner] for n in layers}
+
+
+def by_text(windows: Iterable[Window], take: Callable[[Window], T]) -> list[list[T]]:
+    """What `take` makes of each window, for each text and in its order."""
+    taken = {(window.text, window.start): take(window) for window in windows}
+    return [[taken[key] for key in keys] for _, keys in groupby(sorted(taken), itemgetter(0))]
 
 
 def word_means(parts: Sequence[States]) -> dict[int, Tensor]:
@@ -138,12 +158,51 @@ class WordEncoder:
 
     def __call__(self, words: Sequence[Word], layers: Collection[int]) -> dict[int, Tensor]:
         """The vectors of `words` at each of `layers`. Shape (words, width)."""
-        return word_means([window.states(layers) for window in self.read(words)])
+        return self.many([words], layers)[0]
 
-    def read(self, words: Sequence[Word], **options: bool) -> Iterator[Window]:
-        """Run the model on one window after another, with `options` for its outputs."""
-        pieces, tokenizer = self.pieces(words), self.tokenizer
-        ids = [id for word in pieces for id in word]
+    def many(
+        self, texts: Sequence[Sequence[Word]], layers: Collection[int], hidden: Hidden = ()
+    ) -> list[dict[int, Tensor]]:
+        """The vectors of several texts. Short ones share a pass, and equal windows run once."""
+        parts = by_text(self.read(texts, hidden), lambda window: window.states(layers))
+        return [word_means(own) for own in parts]
+
+    def read(
+        self, texts: Sequence[Sequence[Word]], hidden: Hidden = (), **options: bool
+    ) -> Iterator[Window]:
+        """Run the model on the texts' windows, in any order, with `options` for its output."""
+        places: dict[tuple[int, ...], list[tuple[int, int, Tensor]]] = {}
+        for number, words in enumerate(texts):
+            for start, ids, owners in self.cut(words, hidden[number] if hidden else ()):
+                places.setdefault(ids, []).append((number, start, owners))
+        first, last = (
+            [id for id in choices if id is not None][:1]
+            for choices in (
+                (self.tokenizer.cls_token_id, self.tokenizer.bos_token_id),
+                (self.tokenizer.sep_token_id, self.tokenizer.eos_token_id),
+            )
+        )
+        # A final norm would make a layer's vectors depend on whether it is the last one run.
+        options |= {"tie_last_hidden_states": False, "output_hidden_states": True}
+        inner = list(places)
+        for group in by_length([len(ids) for ids in inner], _BATCH_PIECES):
+            output = self.model(
+                **self._padded([[*first, *inner[n], *last] for n in group]), **options
+            )
+            for row, ids in enumerate(inner[n] for n in group):
+                inside = slice(len(first), len(first) + len(ids))
+                yield from (Window(*place, row, inside, output) for place in places[ids])
+
+    def cut(
+        self, words: Sequence[Word], hidden: Collection[int] = ()
+    ) -> Iterator[tuple[int, tuple[int, ...], Tensor]]:
+        """For each window of a text: the number of pieces before it, its own, and their words."""
+        pieces, mask = self.pieces(words), self.tokenizer.mask_token_id
+        for index in hidden:
+            pieces[index] = [self.tokenizer.unk_token_id if mask is None else mask] * len(
+                pieces[index]
+            )
+        ids = tuple(id for word in pieces for id in word)
         owners = torch.tensor(
             [n for n, word in enumerate(pieces) for _ in word], device=self.device
         )
@@ -153,16 +212,13 @@ class WordEncoder:
             for index, (before, word) in enumerate(pairwise(words), 1)
             if before.sentence != word.sentence
         ]
-        first, last = (
-            [id for id in choices if id is not None][:1]
-            for choices in (
-                (tokenizer.cls_token_id, tokenizer.bos_token_id),
-                (tokenizer.sep_token_id, tokenizer.eos_token_id),
-            )
-        )
-        # A final norm would make a layer's vectors depend on whether it is the last one run.
-        options["tie_last_hidden_states"] = False
         for start, end in windows(len(ids), sentence_starts, self.window):
-            window = torch.tensor([[*first, *ids[start:end], *last]], device=self.device)
-            output = self.model(input_ids=window, output_hidden_states=True, **options)
-            yield Window(owners[start:end], slice(len(first), len(first) + end - start), output)
+            yield start, ids[start:end], owners[start:end]
+
+    def _padded(self, rows: list[list[int]]) -> dict[str, Tensor]:
+        """The model's inputs. `tokenizer.pad` would need a padding token, which GPT-2 lacks."""
+        ids = [torch.tensor(row, device=self.device) for row in rows]
+        inputs = {"input_ids": pad_sequence(ids, True, self.tokenizer.pad_token_id or 0)}
+        if len(rows) > 1:
+            inputs["attention_mask"] = pad_sequence([torch.ones_like(row) for row in ids], True)
+        return inputs

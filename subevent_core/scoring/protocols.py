@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from subevent_core.document import NOREL, Document, Relation
+from subevent_core.formats.annotation import closure
 
 #: HiEve's published protocol keeps each unrelated pair with this probability.
 HIEVE_NOREL_SHARE = 0.4
@@ -35,6 +36,14 @@ MSUBEVENT = Origin("msubevent", "msubevent", "msubevent", sampled=True, has_core
 def origin(document: Document) -> Origin:
     """Where a document is from, as far as training and scoring need to know."""
     return {"hieve": HIEVE, "msubevent": MSUBEVENT}.get(document.protocol or "", OTHER)
+
+
+def completed(gold: Document) -> Document:
+    """The gold with the links that its own imply, unless its corpus is known to leave those out.
+
+    People draw direct links only. A pair that is listed as NOREL stays so.
+    """
+    return gold if origin(gold).sampled or not gold.relations else closure.closed(gold)
 
 
 def pair_weight(gold: Relation | None, protocol: str | None) -> float:

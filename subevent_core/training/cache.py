@@ -1,82 +1,108 @@
-"""What frozen encoders give, kept on disk so that a corpus is encoded once."""
+"""What frozen encoders give, kept on disk in bfloat16 so that a corpus is encoded once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
+import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm import tqdm
 
 from subevent_core import paths
 from subevent_core.document import Document
-from subevent_core.encoder.attention import Attention
+from subevent_core.encoder.attention import Attention, AttentionEncoder
 from subevent_core.encoder.hub import fetch
-from subevent_core.encoder.pool import EncoderPool, Layers, Vectors, joined, select
-from subevent_core.encoder.words import text_key
+from subevent_core.encoder.pool import EncoderPool, Layers, joined
+from subevent_core.encoder.words import WordEncoder, text_key
+from subevent_core.nn.batching import by_length
 from subevent_core.subevents.pairs import Layout
 
 #: Raised whenever the same weights and words come to give other vectors.
-_EDITION = 2
+_EDITION = 3
+_WORDS_AT_ONCE = 2000
+Stored = dict[str, Tensor]
 
 
 def cached_vectors(
     documents: Sequence[Document], layers: Layers, pool: EncoderPool
 ) -> list[Tensor]:
     """The vectors of each document, on the CPU. Shape (words, width)."""
-    versions = {name: _version(name) for name in layers}
-    found = []
-    for document in _encoding(documents):
-        vectors: Vectors = {}
-        for name, numbers in layers.items():
-            path = _path(versions[name], pool, document)
-            stored = load_file(path) if path.exists() else {}
-            if missing := [layer for layer in numbers if str(layer) not in stored]:
-                encoded = pool.encode(document.words, {name: missing})
-                stored |= {str(layer): encoded[name, layer].cpu() for layer in missing}
-                _store(stored, path)
-            vectors |= {(name, layer): stored[str(layer)] for layer in numbers}
-        found.append(select(vectors, layers))
-    return found
+
+    def stored(name: str) -> Iterator[list[Tensor]]:
+        numbers, version = layers[name], _version(name, pool)
+
+        def encode(group: list[int]) -> list[Stored]:
+            encoder = pool.get(name, max(numbers), WordEncoder)
+            found = encoder.many([documents[index].words for index in group], numbers)
+            return [{str(layer): own[layer] for layer in numbers} for own in found]
+
+        files = [_path(version, document) for document in documents]
+        keys = [str(layer) for layer in numbers]
+        return ([own[key] for key in keys] for own in _filled(documents, files, keys, encode))
+
+    by_encoder = zip(*map(stored, layers), strict=True)
+    return [torch.cat([layer for part in parts for layer in part], dim=-1) for parts in by_encoder]
 
 
 def cached_attention(
     documents: Sequence[Document], layers: Layers, pool: EncoderPool
 ) -> list[tuple[Tensor, tuple[Attention, ...]]]:
     """The vectors of each parsed document and the attention between its mentions, on the CPU."""
-    versions = {name: _version(name) for name in layers}
+    events = [Layout(document).events.tolist() for document in documents]
 
-    def attend(document: Document, events: list[int], name: str) -> tuple[Tensor, Attention]:
-        path = _path(versions[name], pool, document, list(layers[name]), events)
-        if not path.exists():
-            vectors, [attention] = pool.attend(document.words, {name: layers[name]}, events)
-            _store({"vectors": vectors, **vars(attention)}, path)
-        stored = load_file(path)
-        return stored.pop("vectors"), Attention(**stored)
+    def stored(name: str) -> Iterator[tuple[Tensor, Attention]]:
+        numbers, version = list(layers[name]), _version(name, pool)
 
-    found = []
-    for document in _encoding(documents):
-        events = Layout(document).events.tolist()
-        found.append(joined(attend(document, events, name) for name in layers))
-    return found
+        def encode(group: list[int]) -> list[Stored]:
+            texts, own = [documents[n].words for n in group], [events[n] for n in group]
+            found = pool.get(name, max(numbers), AttentionEncoder).attend_many(texts, numbers, own)
+            return [{"vectors": vectors, **vars(attention)} for vectors, attention in found]
 
+        files = [_path(version, d, numbers, e) for d, e in zip(documents, events, strict=True)]
+        for own in _filled(documents, files, ["vectors"], encode):
+            yield own["vectors"], Attention(own["cells"].clone(), own["places"].clone())
 
-def _encoding(documents: Sequence[Document]) -> Iterator[Document]:
-    yield from tqdm(documents, desc="Encoding", unit="doc", leave=False, disable=None)
+    return [joined(parts) for parts in zip(*map(stored, layers), strict=True)]
 
 
-def _path(version: object, pool: EncoderPool, document: Document, *more: object) -> Path:
-    words = text_key(document.words)
-    key = sha256(ascii((_EDITION, version, pool.dtype, words, *more)).encode()).hexdigest()
-    return paths.home() / "vectors" / f"{key}.safetensors"
+def _filled(
+    documents: Sequence[Document],
+    files: list[Path],
+    keys: list[str],
+    encode: Callable[[list[int]], list[Stored]],
+) -> Iterator[Stored]:
+    """The content of each document's file, once `encode` has added the `keys` that it lacks."""
+    missing = [index for index, file in enumerate(files) if set(keys) - _read(file).keys()]
+    sizes = [len(documents[index].words) for index in missing]
+    with tqdm(desc="Encoding", total=len(missing), unit="doc", leave=False, disable=None) as bar:
+        for group in by_length(sizes, _WORDS_AT_ONCE):
+            chosen = [missing[index] for index in group]
+            with torch.no_grad():
+                found = encode(chosen)
+            for index, new in zip(chosen, found, strict=True):
+                tensors = {key: _compact(t) for key, t in (_read(files[index]) | new).items()}
+                with paths.replacing(files[index]) as temporary:
+                    save_file(tensors, temporary)
+            bar.update(len(group))
+    return map(_read, files)
 
 
-def _store(tensors: dict[str, Tensor], path: Path) -> None:
-    with paths.replacing(path) as temporary:
-        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, temporary)
+def _read(file: Path) -> Stored:
+    return load_file(file) if file.exists() else {}
 
 
-def _version(name: str) -> list[tuple[str, int]]:
-    """Changes whenever the encoder's weights do."""
+def _compact(tensor: Tensor) -> Tensor:
+    kind = torch.bfloat16 if tensor.is_floating_point() else tensor.dtype
+    return tensor.to("cpu", kind).contiguous()
+
+
+def _path(version: object, document: Document, *more: object) -> Path:
+    key = ascii((_EDITION, version, text_key(document.words), *more))
+    return paths.home() / "vectors" / f"{sha256(key.encode()).hexdigest()}.safetensors"
+
+
+def _version(name: str, pool: EncoderPool) -> object:
+    """Changes whenever the encoder's weights or precision do."""
     files = sorted(fetch(name).glob("*.safetensors"))
-    return [(str(file.resolve()), file.stat().st_mtime_ns) for file in files]
+    return pool.dtype, [(str(file.resolve()), file.stat().st_mtime_ns) for file in files]

@@ -87,6 +87,24 @@ def test_reading_attention_leaves_the_vectors_alone(folder):
     assert attention.between(torch.tensor([[0, 1]])).shape == (1, 2 * 2 * 2)
 
 
+def test_texts_that_share_a_pass_read_as_they_do_alone(folder):
+    encoder = AttentionEncoder(folder, depth=2, **CPU)
+    texts, events = [TEXT, words("It sank"), TEXT, words("Rain")], [[1, 4], [1], [2, 1], []]
+    together = encoder.attend_many(texts, [2], events)
+    for text, own, (vectors, attention) in zip(texts, events, together, strict=True):
+        alone = encoder.attend(text, [2], own)
+        assert torch.allclose(vectors, alone[0], atol=1e-5)
+        assert torch.allclose(attention.cells, alone[1].cells, atol=1e-4)
+
+
+def test_a_hidden_word_does_not_reach_the_encoder():
+    encoder = WordEncoder("FacebookAI/xlm-roberta-base", depth=1, **CPU)
+    texts = [words("It fell before noon"), words("It fell after noon")]
+    seen, hidden = (encoder.many(texts, [1], masked) for masked in ((), [{2}, {2}]))
+    assert not torch.allclose(seen[0][1], seen[1][1])
+    assert torch.equal(hidden[0][1], hidden[1][1])
+
+
 def test_a_window_that_is_quite_full_fits_the_encoder(folder):
     encoder = AttentionEncoder(folder, depth=1, **CPU)
     vectors, _ = encoder.attend(words("a" * (encoder.window - 1)), [1], [0])
@@ -127,14 +145,14 @@ sentences = st.lists(st.text("abc", min_size=1, max_size=3), min_size=4, max_siz
 def test_attention_agrees_with_a_sum_over_pieces(short, texts, data):
     text = words(*texts)
     events = data.draw(st.lists(st.integers(0, len(text) - 1), min_size=2, max_size=5))
-    windows = list(short.read(text, output_attentions=True))
+    windows = list(short.read([text], output_attentions=True))
     home = {word: window for window in windows for word in window.words.tolist()}
 
     def weight(source, target):
         if home[source] is not home[target]:
             return torch.zeros(6)
         rows, columns = ((home[source].words == w).nonzero()[:, 0] + 1 for w in (source, target))
-        heads = torch.cat(home[source].output.attentions, dim=1)[0]
+        heads = torch.cat(home[source].output.attentions, dim=1)[home[source].row]
         return (100 * heads[:, rows][:, :, columns].sum(2).mean(1)).log1p()
 
     pairs = torch.combinations(torch.arange(len(events)))

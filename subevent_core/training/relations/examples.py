@@ -47,17 +47,15 @@ def parsed(
     documents: list[Document], *, parser: str, base: str, pool: EncoderPool
 ) -> list[Document]:
     """The documents with trees: their own, Trankit's, or those of the model `base`."""
-    trankit = Trankit(pool.device) if parser == "trankit" else None
-    builtin = Parser.load(models.head_file(base, "parser")).to(pool.device)
-
-    def parse(document: Document) -> Document:
-        if trankit:
-            return trankit.parse(document)
-        [vectors] = cached_vectors([document], builtin.config.encoders, pool)
-        return builtin.parse(document, vectors.to(pool.device))
-
+    bare = [document for document in documents if not document.parsed]
+    if parser == "trankit":
+        trees = map(Trankit(pool.device).parse, bare)
+    else:
+        builtin = Parser.load(models.head_file(base, "parser")).to(pool.device)
+        vectors = cached_vectors(bare, builtin.config.encoders, pool)
+        trees = map(builtin.parse, bare, (own.to(pool.device) for own in vectors))
     progress = tqdm(documents, desc="Parsing", unit="doc", leave=False, disable=None)
-    return [document if document.parsed else parse(document) for document in progress]
+    return [document if document.parsed else next(trees) for document in progress]
 
 
 def encoded(
