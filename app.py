@@ -31,6 +31,7 @@ def main() -> None:
     }
     page = st.navigation(sections)
     ui.sidebar()
+    ui.follow_text()
     with ui.errors():
         page.run()
 

@@ -9,8 +9,10 @@ from subevent_core.ui.shell.state import (
     current_document,
     current_pair,
     examples,
+    follow_text,
     open_alignment,
     set_document,
+    show_text,
 )
 
 __all__ = [
@@ -20,6 +22,7 @@ __all__ = [
     "current_pair",
     "errors",
     "examples",
+    "follow_text",
     "frame",
     "lens",
     "model_name",
@@ -30,6 +33,7 @@ __all__ = [
     "set_document",
     "show",
     "show_html",
+    "show_text",
     "sidebar",
     "wait_for",
 ]

@@ -12,6 +12,7 @@ from subevent_core.analysis.slices import Slice
 from subevent_core.encoder.similarity import DEFAULT
 from subevent_core.errors import LensError
 from subevent_core.ui.shell.messages import plain
+from subevent_core.ui.shell.state import read_link, write_link
 
 Tab = Literal["Scores", "Slices", "Similarity", "Curves", "Audit", "Notes"]
 _Cosine = Annotated[float, Meta(ge=-1, le=1)]
@@ -78,7 +79,7 @@ class Screen:
 
     def __init__(self, page: str) -> None:
         self._key = f"{page}.view"
-        given = st.query_params.to_dict()
+        given = read_link()
         known = st.session_state.get(self._key, View())
         self.show(View.read(given) if given and given != known.parameters() else known)
 
@@ -90,8 +91,7 @@ class Screen:
     def show(self, view: View) -> None:
         """Replace the whole view."""
         st.session_state[self._key] = view
-        if st.query_params.to_dict() != view.parameters():
-            st.query_params.from_dict(view.parameters())
+        write_link(view.parameters())
 
     def update(self, **changes: Any) -> None:
         """Change some fields."""
