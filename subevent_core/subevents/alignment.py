@@ -16,7 +16,7 @@ from subevent_core.subevents.decoding import OperatingPoint, decode
 from subevent_core.subevents.pairs import Block
 from subevent_core.subevents.scoring import PairScorer
 from subevent_core.subevents.settings import Pruning
-from subevent_core.subevents.sinkhorn import TOLERANCE
+from subevent_core.subevents.sinkhorn import TOLERANCE, Solution
 from subevent_core.syntax.correction import check_word
 
 ROLES = ("event", "path", "kept", "bridge", "nil", "outside")
@@ -24,6 +24,7 @@ ROLES = ("event", "path", "kept", "bridge", "nil", "outside")
 IN_GRAPH = ROLES[:4]
 #: Kept words are removed one by one only while their number times the graph's size is below this.
 MAX_REMOVAL_NODES = 40_000
+SOLVERS = ("builtin", "pot")
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,13 @@ class WhatIf:
         settings: In place of those that the model was trained with.
         keep: Words forced into the graph.
         drop: Words forced out. A path word stays, and so does one that connects a kept word.
+        solver: `pot` finds the plan with the POT library, to confirm that of the `builtin` one.
     """
 
     settings: Pruning | None = None
     keep: frozenset[int] = field(default_factory=frozenset)
     drop: frozenset[int] = field(default_factory=frozenset)
+    solver: str = SOLVERS[0]
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,7 +57,8 @@ class Alignment:
         rows: The candidate words.
         columns: The anchor words, then None for NIL.
         plan: Shape (rows, columns), as is `cost`.
-        errors: The marginal error at each of the solver's checks.
+        errors: The marginal error at each of the solver's checks. For POT, only at the end.
+        what_if: As it took effect: a word on the path is not forced in or out.
         learned_cost: The cost compared a learned projection of the word vectors.
         point: How the probabilities became a label.
         removals: The probabilities without each kept word, for the pair in text order. Empty
@@ -100,7 +104,11 @@ class Alignment:
     @cached_property
     def own_label(self) -> str:
         """The label from this pair's probabilities alone, whatever the other pairs imply."""
-        return _decide(np.array([[self.probabilities[label] for label in LABELS]]), self.point)
+        return self.decided(self.probabilities)
+
+    def decided(self, probabilities: dict[str, float]) -> str:
+        """The label that these probabilities would give the pair alone."""
+        return _decide(np.array([[probabilities[label] for label in LABELS]]), self.point)
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -150,6 +158,7 @@ class Alignment:
             "column_mass": self.column_mass.tolist(),
             "plan": self.plan.tolist(),
             "cost": self.cost.tolist(),
+            "solver": self.what_if.solver,
             "converged": self.converged,
             "marginal_error": self.errors[-1] if self.errors else 0.0,
             "influence": [{"word": w, "change": round(c, 6)} for w, c in self.influence().items()],
@@ -163,13 +172,10 @@ def align(
     """Run the model on one pair of mention indices, in text order, and keep every step."""
     document, trained = scorer.document, scorer.head.config.pruning
     settings, pairs = what_if.settings or trained, np.array([pair])
-    block, compared = _block(scorer, pairs, settings, what_if)
-    solved = list(transport.solve(block, compared, settings))
-    kept, weights = pruning.choose(block, solved, settings)
+    block, solved, kept, weights = _prune(scorer, pairs, what_if)
     start, words = block.span.start, slice(block.span.start, block.span.stop)
     index = torch.arange(start, block.span.stop, device=kept.device)
-    keep, drop = (torch.isin(index, index.new_tensor([*s])) for s in (what_if.keep, what_if.drop))
-    kept = (kept | keep) & ~drop
+    path = frozenset(index[block.path[0]].tolist())
     graphs = pruning.connect(block, kept, weights)
     probabilities = point.probabilities(scorer.classify(pairs, graphs))
     removable = (kept & ~block.path)[0].nonzero()[:, 0]
@@ -217,11 +223,61 @@ def align(
         errors=tuple(errors),
         settings=settings,
         trained_settings=trained,
-        what_if=what_if,
+        what_if=replace(what_if, keep=what_if.keep - path, drop=what_if.drop - path),
         learned_cost=scorer.head.config.learned_cost and settings.equations != "paper",
         point=point,
         removals=removals,
     )
+
+
+def probabilities_of(
+    scorer: PairScorer, pair: tuple[int, int], point: OperatingPoint, what_if: WhatIf
+) -> np.ndarray:
+    """The probabilities that `align` gives, without the rest. Shape (labels,)."""
+    pairs = np.array([pair])
+    block, _, kept, weights = _prune(scorer, pairs, what_if)
+    scores = scorer.classify(pairs, pruning.connect(block, kept, weights))
+    return np.asarray(point.probabilities(scores)[0])
+
+
+def _prune(
+    scorer: PairScorer, pairs: np.ndarray, what_if: WhatIf
+) -> tuple[Block, list[transport.Transport], Tensor, Tensor]:
+    """The pair's block, its transport problem if it has one, and its kept words and weights."""
+    if what_if.solver not in SOLVERS:
+        raise InputError(f'solver "{what_if.solver}" is unknown. Use {" or ".join(SOLVERS)}.')
+    settings = what_if.settings or scorer.head.config.pruning
+    block, compared = _block(scorer, pairs, settings, what_if)
+    solved = list(transport.solve(block, compared, settings))
+    if what_if.solver == "pot":
+        solved = [replace(problem, solution=_by_pot(problem, settings)) for problem in solved]
+    kept, weights = pruning.choose(block, solved, settings)
+    index = torch.arange(block.span.start, block.span.stop, device=kept.device)
+    keep, drop = (torch.isin(index, index.new_tensor([*s])) for s in (what_if.keep, what_if.drop))
+    return block, solved, (kept | keep) & ~drop, weights
+
+
+def _by_pot(problem: transport.Transport, settings: Pruning) -> Solution:
+    """One pair's problem, solved by POT's Sinkhorn in the log domain."""
+    import ot  # Takes seconds.
+
+    columns, rows, cost = (
+        tensor[0].double().cpu().numpy()
+        for tensor in (problem.column_mass, problem.row_mass, problem.cost)
+    )
+    plan = ot.sinkhorn(
+        columns,
+        rows,
+        cost,
+        settings.regularisation,
+        method="sinkhorn_log",
+        numItermax=10_000,
+        stopThr=1e-7,
+        warn=False,
+    )
+    shares = plan / plan.sum(0)
+    error = np.abs(shares @ rows - columns).sum()
+    return Solution(problem.cost.new_tensor(shares[None]), problem.cost.new_tensor([[error]]))
 
 
 def _decide(probabilities: np.ndarray, point: OperatingPoint) -> str:
