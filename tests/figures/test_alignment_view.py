@@ -18,7 +18,7 @@ from subevent_core.figures.alignment_charts import convergence_chart, influence_
 from subevent_core.figures.alignment_view import AlignmentView
 from subevent_core.figures.dependency_graph import dependency_graph
 from subevent_core.figures.transport_heatmap import transport_heatmap
-from subevent_core.subevents.alignment import IN_GRAPH
+from subevent_core.subevents.alignment import IN_GRAPH, WhatIf
 from subevent_core.subevents.settings import PRESETS
 
 TEXT = (
@@ -261,3 +261,14 @@ def test_the_command_refuses_bad_input(explain, line, message):
     result = explain(line)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_pot_finds_the_same_plan(lens, document, preset):
+    ours, pots = (
+        lens.explain(document, *PAIR, what_if=WhatIf(PRESETS[preset], solver=solver))
+        for solver in ("builtin", "pot")
+    )
+    assert pots.converged
+    assert 0 < abs(pots.plan - ours.plan).sum() < 0.01
+    assert pots.probabilities == pytest.approx(ours.probabilities, abs=0.02)
