@@ -60,15 +60,13 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 
 
 def kappa(confusion: Mapping[tuple[object, object], int]) -> float | None:
-    """(observed - chance) / (1 - chance), from how often each two labels were given together."""
-    first, second = Counter[object](), Counter[object]()
-    for (one, other), count in confusion.items():
-        first[one] += count
-        second[other] += count
-    total = first.total()
-    observed = total * sum(count for (one, other), count in confusion.items() if one == other)
-    chance = sum(first[label] * second[label] for label in first)
-    return (observed - chance) / (total**2 - chance) if total**2 != chance else None
+    """Cohen's kappa, from how often each two labels were given together."""
+    from sklearn.metrics import cohen_kappa_score  # Slow to import, and most pages never ask.
+
+    counts = {(str(one), str(other)): n for (one, other), n in confusion.items() if n}
+    if len({label for labels in counts for label in labels}) < 2:
+        return None
+    return float(cohen_kappa_score(*zip(*counts, strict=True), sample_weight=[*counts.values()]))
 
 
 def _by_text(name: str, documents: Iterable[Document]) -> dict[tuple[str, int], Document]:

@@ -13,7 +13,7 @@ from subevent_core.errors import InputError
 from subevent_core.nn import models
 
 if TYPE_CHECKING:
-    from subevent_core.coreference.graph import EventGraph
+    from subevent_core.coreference.graph import ArticleGraph
     from subevent_core.formats.pairs import Pair
 
 
@@ -86,7 +86,7 @@ def command(
         click.echo(f'Macro F1 {score:.1f}. Saved the run "{saved.name}" ({saved.id}).', err=True)
 
 
-def _print_graph(graph: "EventGraph", form: str) -> None:
+def _print_graph(graph: "ArticleGraph", form: str) -> None:
     from subevent_core.coreference.graph import COLUMNS
     from subevent_core.formats.io import tables
 

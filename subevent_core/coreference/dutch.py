@@ -20,7 +20,7 @@ from subevent_core.syntax.words import with_words
 
 FILE = paths.ASSETS / "dutch" / "corpus.txt"
 OUTLINES = paths.PROJECT / "train" / "dutch" / "outlines.txt"
-NO_SHARED_WORDS, CAUSE, SAME_KIND, SIBLINGS = HARD_CASES = (
+HARD_CASES = (
     "identity without shared words",
     "cause that is no part",
     "same kind, other time or place",

@@ -1,30 +1,28 @@
 """The events of a collection of articles, and which are part of which."""
 
-from dataclasses import asdict, dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Any
-
-import networkx as nx
 
 from subevent_core.coreference.data import Excerpt
 from subevent_core.document import Mention
-from subevent_core.events.clustering import WholePart
+from subevent_core.events.graph import Entry, EventGraph
 
 FORMAT = 1
 COLUMNS = ("event", "part_of", "article", "mention", "start", "end", "text", "sentence")
 
 
-@dataclass(frozen=True)
-class Found:
-    """A mention with its offsets in its article, and its sentence in `span.context`."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Found(Mention):
+    """A mention with its article's id, and its sentence in `span.context`."""
 
     article: str
-    mention: Mention
     span: Excerpt
 
 
 @dataclass(frozen=True)
-class EventGraph:
-    """Events are numbered from 0 in order of first mention. Output names them E1, E2, ...
+class ArticleGraph(EventGraph[Found]):
+    """The event graph of several articles. Output names its events E1, E2, ...
 
     Attributes:
         events: The mentions of each event, from any of the articles.
@@ -33,31 +31,21 @@ class EventGraph:
     """
 
     articles: tuple[str, ...]
-    events: tuple[tuple[Found, ...], ...]
-    links: tuple[WholePart, ...]
     notes: tuple[str, ...] = ()
 
     def name(self, event: int) -> str:
         """The words of the event's shortest mention."""
-        return " ".join(min((f.mention.text for f in self.events[event]), key=len).split())
+        return " ".join(min((f.text for f in self.events[event]), key=len).split())
 
-    def outline(self) -> list[tuple[int, int, WholePart | None]]:
-        """Depth, event and link, with each event once: under its likeliest direct whole.
+    def outline(self) -> list[Entry]:
+        """Each event once, under its likeliest direct whole.
 
         Events that have neither a link nor a second mention come last.
         """
-        direct = nx.transitive_reduction(nx.DiGraph((k.whole, k.part) for k in self.links))
-        above = {k.part: k for k in reversed(self.links) if direct.has_edge(k.whole, k.part)}
-        tree = nx.DiGraph((link.whole, part) for part, link in sorted(above.items()))
-        tree.add_nodes_from(range(len(self.events)))
-        roots = [event for event in range(len(self.events)) if event not in above]
-        rows, depths = [], dict.fromkeys(roots, 0)
-        for root in sorted(roots, key=lambda e: (-tree.out_degree(e), -len(self.events[e]))):
-            for event in nx.dfs_preorder_nodes(tree, root):
-                if link := above.get(event):
-                    depths[event] = depths[link.whole] + 1
-                rows.append((depths[event], event, link))
-        return rows
+        tree = replace(self, links=self.links[::-1]).direct().thinned(every_whole=False)
+        parts, sizes = {k.part for k in tree.links}, Counter(k.whole for k in tree.links)
+        roots = [event for event in range(len(self.events)) if event not in parts]
+        return list(tree.walk(sorted(roots, key=lambda e: (-sizes[e], -len(self.events[e])))))
 
     def record(self) -> dict[str, Any]:
         """The graph for JSON."""
@@ -65,7 +53,10 @@ class EventGraph:
             {"id": _id(event), "mentions": [_mention(found) for found in own]}
             for event, own in enumerate(self.events)
         ]
-        links = [asdict(k) | {"whole": _id(k.whole), "part": _id(k.part)} for k in self.links]
+        links = [
+            {"whole": _id(k.whole), "part": _id(k.part), "probability": k.probability}
+            for k in self.links
+        ]
         known = {"articles": list(self.articles), "events": events, "links": links}
         return {"format": FORMAT} | known | {"notes": list(self.notes)}
 
@@ -87,7 +78,7 @@ class EventGraph:
             for number, found in enumerate(self.events[event]):
                 lead = "  =" if number else _id(event)
                 chance = f"  part {link.probability:.2f}" if link and not number else ""
-                words = " ".join(found.mention.text.split())
+                words = " ".join(found.text.split())
                 lines.append(f"{'    ' * depth}{lead} {words}  ({found.article}){chance}")
         return lines
 
@@ -97,6 +88,5 @@ def _id(event: int) -> str:
 
 
 def _mention(found: Found) -> dict[str, Any]:
-    mention = found.mention
-    place = {"article": found.article, "mention": mention.id, "start": mention.start}
-    return place | {"end": mention.end, "text": mention.text, "sentence": found.span.context}
+    place = {"article": found.article, "mention": found.id, "start": found.start}
+    return place | {"end": found.end, "text": found.text, "sentence": found.span.context}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import numpy as np
 from subevent_core import limits
 from subevent_core.coreference import data, retrieval
 from subevent_core.coreference.clauses import widened
-from subevent_core.coreference.graph import EventGraph, Found
+from subevent_core.coreference.graph import ArticleGraph, Found
 from subevent_core.coreference.models.bi import BiEncoder
 from subevent_core.coreference.models.model import PairModel
 from subevent_core.coreference.models.outcome import PART_WHOLE, Outcome
@@ -20,6 +20,7 @@ from subevent_core.encoder.hub import Progress, fetch
 from subevent_core.encoder.similarity import SentenceEmbedder
 from subevent_core.errors import InputError
 from subevent_core.events import clustering
+from subevent_core.events.graph import Link
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.pairs import LABELS, Pair
 from subevent_core.lens import Lens
@@ -81,7 +82,7 @@ class Resolver:
 
     def graph(
         self, articles: Iterable[str | Document], lens: Callable[[], Lens] | None = None
-    ) -> EventGraph:
+    ) -> ArticleGraph:
         """The events in `articles`, merged across them, and their part-whole links.
 
         Args:
@@ -106,7 +107,7 @@ class Resolver:
                 document = widened((lens or self._lens)().prepare(document))
             for mention, span in zip(document.mentions, data.spans_of(document), strict=True):
                 pair_tables.check_mention(mention.text, f'{document.id}: mention "{mention.id}"')
-                found.append(Found(document.id, mention, span))
+                found.append(Found(*astuple(mention), article=document.id, span=span))
             limits.check("The articles", len(found), limits.MAX_MENTIONS, "mentions")
             if not document.mentions:
                 notes.append(f"No events were found in {document.id}.")
@@ -121,11 +122,11 @@ class Resolver:
         for event, own in zip(events, found, strict=True):
             members[event].append(own)
         names = tuple(document.id for document in documents)
-        return EventGraph(names, tuple(map(tuple, members)), tuple(links), tuple(notes))
+        return ArticleGraph(tuple(map(tuple, members)), tuple(links), names, tuple(notes))
 
     def resolve(
         self, spans: Sequence[data.Excerpt], pairs: np.ndarray, outcome: Outcome
-    ) -> tuple[np.ndarray, list[clustering.WholePart]]:
+    ) -> tuple[np.ndarray, list[Link]]:
         """The event of each mention, and the links between those events."""
         config, same = self.model.config, outcome.three_way[:, 0]
         events = clustering.cluster(len(spans), pairs, same, config.cluster_threshold)

@@ -2,7 +2,6 @@
 
 import heapq
 from collections import defaultdict
-from dataclasses import dataclass
 from statistics import fmean
 
 import networkx as nx
@@ -10,14 +9,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-
-@dataclass(frozen=True)
-class WholePart:
-    """Two events by number, and the mean probability over their scored pairs of mentions."""
-
-    whole: int
-    part: int
-    probability: float
+from subevent_core.events.graph import Link
 
 
 def components(count: int, pairs: np.ndarray) -> np.ndarray:
@@ -65,10 +57,11 @@ def cluster(
 
 def link(
     events: np.ndarray, pairs: np.ndarray, wholes: np.ndarray, needed: np.ndarray
-) -> list[WholePart]:
+) -> list[Link]:
     """The links between events, less the weakest of any that would make a cycle.
 
-    Every link rests on its own pairs: two parts of one whole are not thereby related.
+    A link's probability is the mean over its own pairs, so two parts of one whole are not thereby
+    related.
 
     Args:
         wholes: The probability that the first or the second mention is the whole. Shape (pairs, 2).
@@ -81,13 +74,13 @@ def link(
             votes[a, b].append((first, threshold))
             votes[b, a].append((second, threshold))
     likely = [
-        WholePart(*ends, mean)
+        Link(*ends, mean)
         for ends, own in votes.items()
         if (mean := fmean(value for value, _ in own)) > min(threshold for _, threshold in own)
     ]
     graph: nx.DiGraph[int] = nx.DiGraph()
     links = []
-    for found in sorted(likely, key=lambda found: -found.probability):
+    for found in sorted(likely, key=lambda found: -(found.probability or 0)):
         graph.add_nodes_from((found.whole, found.part))
         if not nx.has_path(graph, found.part, found.whole):
             graph.add_edge(found.whole, found.part)

@@ -17,7 +17,8 @@ def test_two_mentions_get_a_label_and_a_similarity(page, visit, settle):
 def test_a_click_in_the_graph_leads_to_the_sentences(page, visit, settle, click_node):
     visit("coreference?view=Articles")
     page.locator(".lens-network canvas").wait_for()
-    unselected = "box => box.network.body.data.nodes.get().find(n => n.borderWidth == 1).id"
+    nodes = "box.network.body.data.nodes.get()"
+    unselected = f"box => {nodes}.find(n => n.shape == 'box' && n.borderWidth != 4).id"
     event = page.locator(".lens-network").evaluate(unselected)
     first = page.locator(".lens-text mark").first
     before = first.inner_text()

@@ -131,7 +131,8 @@ def test_a_graph_keeps_every_mention_and_leads_back_to_its_sentence(resolver):
     assert any(len({found.article for found in event}) > 1 for event in graph.events)
     assert sorted(event for _, event, _ in graph.outline()) == [*range(len(graph.events))]
     assert "pairs were scored" in graph.notes[0]
-    assert set(event_graph.network(graph).get_nodes()) == set(event_graph.connected(graph))
+    boxes = [id for id in event_graph.network(graph, lines=2).get_nodes() if "event" in id]
+    assert boxes == [f"event:{event}" for _, event, _ in graph.connected()]
 
 
 def test_the_command_labels_a_table_in_order_and_saves_a_run(table):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subevent_core.document import COREF, PARENT_CHILD, Document, Mention, Relation, Word
-from subevent_core.figures import hierarchy as drawing
+from subevent_core.figures import event_graph as drawing
 from subevent_core.figures import palette
 from subevent_core.figures.text import Highlight, direction, running_text
 from subevent_core.figures.text.mentions import marked_text, stretch
@@ -94,7 +94,7 @@ def test_a_passage_keeps_links_that_leave_it():
 
 
 def test_forty_parts_stand_in_one_column_in_text_order():
-    network = drawing.graph(Hierarchy.of(events(41, [(0, n, 0.8) for n in range(1, 41)])))
+    network = drawing.network(Hierarchy.of(events(41, [(0, n, 0.8) for n in range(1, 41)])))
     whole, *parts = boxes(network)
     assert [part["label"] for part in parts] == [f"w{n:03}" for n in range(1, 41)]
     assert len({part["x"] for part in parts}) == 1 and parts[0]["x"] > whole["x"]
@@ -102,13 +102,13 @@ def test_forty_parts_stand_in_one_column_in_text_order():
 
 
 @given(st.sets(st.sampled_from(list(combinations(range(8), 2))), min_size=1), st.booleans())
-def test_every_link_is_drawn_and_no_boxes_overlap(pairs, every_parent):
+def test_every_link_is_drawn_and_no_boxes_overlap(pairs, every_whole):
     whole = Hierarchy.of(events(8, [(a, b, 0.5 + a / 20) for a, b in pairs]))
-    shown = drawing.thinned(whole, every_parent=every_parent)
-    network = drawing.graph(shown)
+    shown = whole.thinned(every_whole=every_whole)
+    network = drawing.network(shown)
     drawn = [drawing.target(shown, edge.get("id")) for edge in network.edges]
     assert {relation for relation in drawn if relation} == {link.relation for link in shown.links}
-    assert {link.child for link in shown.links} == {link.child for link in whole.links}
+    assert {link.part for link in shown.links} == {link.part for link in whole.links}
     for a, b in combinations(boxes(network), 2):
         assert abs(a["y"] - b["y"]) >= 30 or abs(a["x"] - b["x"]) >= 100
 
@@ -117,10 +117,10 @@ def test_thinning_keeps_the_likeliest():
     whole = Hierarchy.of(events(4, [(0, 2, 0.6), (1, 2, 0.9), (0, 3, 0.7)]))
 
     def kept(**options):
-        return {(link.parent, link.child) for link in drawing.thinned(whole, **options).links}
+        return {(link.whole, link.part) for link in whole.thinned(**options).links}
 
-    assert kept(every_parent=False) == {(1, 2), (0, 3)}
-    assert kept(every_parent=True, limit=1) == {(1, 2)}
+    assert kept(every_whole=False) == {(1, 2), (0, 3)}
+    assert kept(every_whole=True, limit=1) == {(1, 2)}
 
 
 def test_the_outline_shows_an_event_that_only_has_several_mentions():

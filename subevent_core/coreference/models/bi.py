@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -23,18 +24,36 @@ _NOISE, _DROPOUT = 1.5, 0.3
 _RIDGES = 0.5, 5.0
 
 
+class Views(NamedTuple):
+    """One layer's vectors as unit vectors, in three ways. Each has the shape (mentions, width)."""
+
+    centred: Tensor
+    whitened: Tensor
+    whitened_by_event: Tensor
+
+
 @dataclass(frozen=True)
 class MentionViews:
     """What is known of each mention before it is compared. What is unknown is 0.
 
     Attributes:
         traits: What the mention is like on its own. Shape (mentions, width).
-        views: Unit vectors, whose cosines are compared. Each has the shape (mentions, width).
+        alone: By layer of every encoder, the mention read without its context.
+        article: By layer of the first encoder, the mean of its article's sentences.
+        inside: Likewise the mention as read in its sentence.
+        sentence: Likewise that sentence.
     """
 
     spans: Sequence[Excerpt]
     traits: Tensor
-    views: list[Tensor]
+    alone: list[Views]
+    article: list[Views]
+    inside: list[Views]
+    sentence: list[Views]
+
+    def compared(self) -> list[Tensor]:
+        """Every view, in the order in which the classifier reads their cosines."""
+        return [*chain(*self.alone, *self.article, *self.inside, *self.sentence)]
 
 
 class Space(nn.Module):
@@ -65,10 +84,13 @@ class Space(nn.Module):
         self.mean.copy_(vectors.mean(0))
         self.scale.copy_(1 / vectors.std(0, correction=0).clamp_min(1e-2))
 
-    def views(self, vectors: Tensor, *, of_sentences: bool = False) -> list[Tensor]:
-        """The vectors centred, and whitened in both ways."""
+    def views(
+        self, vectors: Tensor, *, known: Tensor | float = 1.0, of_sentences: bool = False
+    ) -> Views:
+        """The vectors centred, and whitened in both ways. They are 0 where not `known`."""
         centred = vectors - (self.sentence_mean if of_sentences else self.mean)
-        return [normalize(own, dim=-1) for own in (centred, *(centred @ w for w in self.whiten))]
+        ways = centred, *(centred @ whiten for whiten in self.whiten)
+        return Views(*(normalize(own, dim=-1) * known for own in ways))
 
 
 class BiEncoder(nn.Module):
@@ -116,7 +138,6 @@ class BiEncoder(nn.Module):
     def read(self, spans: Sequence[Excerpt]) -> MentionViews:
         """Encode the mentions, and the sentences of those that have one."""
         alone, parts = self._alone(spans), [surroundings(span) for span in spans]
-        views = [v for space, own in zip(self.spaces, alone, strict=True) for v in space.views(own)]
         sentences, inside = self.encoders()[0](parts).unbind(1)
         placed = inside.new_tensor([bool(span.context) for span in spans])[:, None]
         named = placed * placed.new_tensor([bool(span.article) for span in spans])[:, None]
@@ -124,11 +145,6 @@ class BiEncoder(nn.Module):
         owner = torch.from_numpy(numbers).to(placed.device)
         totals = torch.zeros_like(sentences).index_add_(0, owner, sentences)
         articles = totals[owner] / owner.bincount()[owner, None, None]
-        for vectors, known in ((articles, named), (inside, placed), (sentences, placed)):
-            for space, own in zip(self.spaces, vectors.unbind(1), strict=False):
-                views += [
-                    view * known for view in space.views(own, of_sentences=vectors is not inside)
-                ]
         projected = [
             self.from_alone(self._standard(alone)),
             self.from_inside(self._standard(inside.unbind(1))) * placed,
@@ -136,11 +152,19 @@ class BiEncoder(nn.Module):
         traits = (0.06 * torch.cat(projected, 1)).tanh()
         lengths = torch.from_numpy(2 * lexical.lengths(spans)[:, None] - 3.5).to(traits)
         traits = torch.cat([nn.functional.dropout(traits, _DROPOUT, self.training), lengths], 1)
-        return MentionViews(spans, traits, views)
+        return MentionViews(
+            spans,
+            traits,
+            alone=self._views(alone),
+            article=self._views(articles.unbind(1), known=named, of_sentences=True),
+            inside=self._views(inside.unbind(1), known=placed),
+            sentence=self._views(sentences.unbind(1), known=placed, of_sentences=True),
+        )
 
     def embeddings(self, reading: MentionViews) -> tuple[np.ndarray, np.ndarray]:
         """A vector for each mention and one for its sentence, to retrieve candidates by."""
-        mentions, sentences = reading.views[3 * self._first - 2], reading.views[-1]
+        mentions = reading.alone[self._first - 1].whitened
+        sentences = reading.sentence[-1].whitened_by_event
         return mentions.cpu().numpy(), sentences.cpu().numpy()
 
     def compare(self, reading: MentionViews, pairs: np.ndarray) -> Tensor:
@@ -155,6 +179,9 @@ class BiEncoder(nn.Module):
         parts = [surroundings(span.bare()) for span in spans]
         return [own for means in self.encoders() for own in means(parts)[:, 0].unbind(1)]
 
+    def _views(self, layers: Sequence[Tensor], **how: Any) -> list[Views]:
+        return [space.views(own, **how) for space, own in zip(self.spaces, layers, strict=False)]
+
     def _standard(self, layers: Sequence[Tensor]) -> Tensor:
         both = zip(self.spaces, layers, strict=False)
         vectors = torch.cat([(own - space.mean) * space.scale for space, own in both], 1)
@@ -165,7 +192,7 @@ def _features(reading: MentionViews, pairs: np.ndarray) -> Tensor:
     """Cosines, shared words, discourse features, and whether both mentions have a context."""
     used, ends = np.unique(pairs, return_inverse=True)
     spans, ends = [reading.spans[n] for n in used], ends.reshape(-1, 2)
-    views = (view[used] for view in reading.views)
+    views = (view[used] for view in reading.compared())
     cosines = torch.stack([own @ own.T for own in views], 2)[ends[:, 0], ends[:, 1]]
     words = lexical.similarities([span.text for span in spans], ends)
     placed = np.array([bool(span.context) for span in spans])[ends].all(1, keepdims=True)

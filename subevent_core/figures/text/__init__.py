@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 
-from subevent_core.document import Mention
-from subevent_core.figures.palette import MENTION, Style
+from subevent_core.figures.palette import Style
 
 _SAMPLE = 2000
 
@@ -30,11 +29,6 @@ class Highlight:
     id: str | None = None
     title: str = ""
     css: str = ""
-
-
-def mention_spans(mentions: Iterable[Mention], style: Style = MENTION) -> list[Highlight]:
-    """A highlight for each mention, which reports the mention's id when clicked."""
-    return [Highlight(m.start, m.end, style, m.id, m.id) for m in mentions]
 
 
 def running_text(

@@ -14,10 +14,11 @@ from subevent_core.events import clustering
 from subevent_core.formats.pairs import LABELS
 from subevent_core.nn import models
 from subevent_core.scoring.clusters import cluster_scores
+from subevent_core.scoring.f1 import f1
 from subevent_core.training.coreference import sources
 from subevent_core.training.coreference.train import CoreferenceRecipe, scorable
-from subevent_core.training.experiments import results
-from subevent_core.training.experiments.results import Result, Row
+from subevent_core.training.experiments.report import publish
+from subevent_core.training.experiments.results import Row
 
 #: A score for each pair of a topic. The higher, the likelier identity.
 Measure = Callable[[Topic], np.ndarray]
@@ -40,18 +41,14 @@ def evaluation(recipe: CoreferenceRecipe) -> float:
         return [data.joined(sources.load(f"{corpus}:{split}")) for split in ("dev", recipe.split)]
 
     def save(id: str, title: str, method: str, rows: dict[str, Figures]) -> None:
-        result = Result(
+        publish(
+            (Row(name=n, values={k: (v,) for k, v in own.items()}) for n, own in rows.items()),
             id=f"coreference-{id}",
             title=f"Dutch coreference: {title}",
             method=f"The model {resolver.name} on the {recipe.split} split. {method}",
-            command="subevent train coreference-evaluation",
-            hardware=results.hardware(resolver.device),
-            rows=tuple(
-                Row(name=name, values={metric: (value,) for metric, value in own.items()})
-                for name, own in rows.items()
-            ),
+            recipe="coreference-evaluation",
+            device=resolver.device,
         )
-        print(results.markdown(result), f"Wrote {results.save(result)}", sep="\n", end="\n\n")
 
     dev, held = both("dutch")
     labels = dict(_dutch_labels(resolver, baselines, dev, held))
@@ -150,7 +147,7 @@ def _identity(topics: list[Topic], scored: list[tuple[np.ndarray, np.ndarray]]) 
         (pairs, scores), gold = scored[side], _gold_clusters(topics[side])
         chosen = pairs[scores > cut]
         right = (gold[chosen[:, 0]] == gold[chosen[:, 1]]).sum()
-        return float(200 * right / (len(chosen) + (topics[side].gold == IDENTICAL).sum()))
+        return float(f1(right, len(chosen) + (topics[side].gold == IDENTICAL).sum()))
 
     def clusters(side: int, cut: float) -> Figures:
         found = clustering.cluster(len(topics[side].spans), *scored[side], cut)
@@ -176,9 +173,7 @@ def _collection(resolver: Resolver, topic: Topic) -> Figures:
         linked = np.zeros((count, count), bool)
         for link in links:
             linked[np.ix_(events == link.whole, events == link.part)] = True
-        found["Graph part-whole F1"] = float(
-            200 * linked[*gold.T].sum() / (linked.sum() + len(gold))
-        )
+        found["Graph part-whole F1"] = float(f1(linked[*gold.T].sum(), linked.sum() + len(gold)))
     return found
 
 

@@ -28,8 +28,8 @@ from subevent_core.training.coreference.train import (
     fit_stage,
     read_splits,
 )
-from subevent_core.training.experiments import results
-from subevent_core.training.experiments.results import Result, Row
+from subevent_core.training.experiments.report import publish
+from subevent_core.training.experiments.results import Row
 
 #: Macro F1 on ENCORE for type, pipeline and joint: De Langhe, De Clercq and Hoste, tables 1 to 5.
 PAPER = {
@@ -222,24 +222,33 @@ def _save(
     rows: list[Row],
     x_label: str = "",
 ) -> None:
-    model, data = recipe.model, sources.names(recipe.train)
-    train = sum(len(topic.pairs) for topics, _ in bench.splits.train for topic in topics)
-    dev, test = (len(gold) for _, gold in bench.gold("joint"))
-    trained = f"the top {model.top_layers} of their layers" if model.top_layers else "all layers"
-    setting = (
-        f"Data: {', '.join(data)}{' (model-labelled)' * (data == ['dutch'])}, "
-        f"{'a subsample of ' * any(recipe.sample)}{train:,} training, {dev:,} dev and {test:,} "
-        f"test pairs that share no topic, {'with' if model.context else 'without'} context. "
-        f"Cross-encoders train {'adapters in ' * bool(model.rank)}{trained} for "
-        f"{recipe.schedule.epochs} epochs. Class biases are chosen on dev. "
-    )
-    result = Result(
+    publish(
+        rows,
         id=f"coreference-{id}",
         title=f"Dutch coreference: {title}",
-        method=setting + method,
-        command=f"subevent train coreference-{recipe.experiment}",
-        hardware=results.hardware(recipe.pool().device),
-        rows=tuple(rows),
+        method=f"{_setting(recipe, bench)} {method}",
+        recipe=f"coreference-{recipe.experiment}",
+        device=recipe.pool().device,
         x_label=x_label,
     )
-    print(results.markdown(result), f"Wrote {results.save(result)}", sep="\n", end="\n\n")
+
+
+def _setting(recipe: CoreferenceRecipe, bench: Bench) -> str:
+    """The data and the training, in words."""
+    data = ", ".join(sources.names(recipe.train))
+    if data == "dutch":
+        data += " (model-labelled)"
+    train = sum(len(topic.pairs) for topics, _ in bench.splits.train for topic in topics)
+    dev, test = (len(gold) for _, gold in bench.gold("joint"))
+    pairs = f"{train:,} training, {dev:,} dev and {test:,} test pairs"
+    if any(recipe.sample):
+        pairs = f"a subsample of {pairs}"
+    model = recipe.model
+    context = "with context" if model.context else "without context"
+    trained = f"the top {model.top_layers} of their layers" if model.top_layers else "all layers"
+    if model.rank:
+        trained = f"adapters in {trained}"
+    return (
+        f"Data: {data}, {pairs} that share no topic, {context}. Cross-encoders train {trained} "
+        f"for {recipe.schedule.epochs} epochs. Class biases are chosen on dev."
+    )

@@ -13,13 +13,14 @@ import numpy as np
 from msgspec import Meta, field
 from msgspec.structs import replace
 
-from subevent_core import paths, processes
+from subevent_core import paths
 from subevent_core.document import Document
 from subevent_core.nn.heads import Config
 from subevent_core.subevents.decoding import SAME
 from subevent_core.subevents.model import RelationConfig, RelationHead
 from subevent_core.training import recipe as recipes
 from subevent_core.training.experiments import results
+from subevent_core.training.experiments.report import publish
 from subevent_core.training.recipe import Sources
 from subevent_core.training.relations import examples as data
 from subevent_core.training.relations.calibration import score_at
@@ -89,17 +90,9 @@ def run_experiment(experiment: ExperimentRecipe) -> float:
         best = max(best, fmean(score for values in found for score in values.pop(_DEV)))
         merged = {metric: tuple(scores) for values in found for metric, scores in values.items()}
         rows.append(results.Row(name=row.name, values=merged, paper=row.paper))
-    result = results.Result(
-        id=experiment.id,
-        title=experiment.title,
-        method=" ".join(experiment.method.split()),
-        command=f"subevent train {experiment.id}",
-        hardware=results.hardware(plan[0][0][0].pool().device),
-        rows=tuple(rows),
-    )
-    if not processes.rank():
-        results.save(result, Path(experiment.results) if experiment.results else None)
-        print(results.markdown(result))
+    id, device = experiment.id, plan[0][0][0].pool().device
+    about = {"title": experiment.title, "method": experiment.method, "folder": experiment.results}
+    publish(rows, id=id, recipe=id, device=device, **about)
     return best
 
 

@@ -15,10 +15,10 @@ from subevent_core.formats.io import tables
 from subevent_core.ui.coreference.pairs import remembered, resolver
 
 if TYPE_CHECKING:
-    from subevent_core.coreference.graph import EventGraph
+    from subevent_core.coreference.graph import ArticleGraph
 
 _TEXT, _EVENT = "coreference.text", "coreference.event"
-_SHOWN = 12
+_SHOWN, _MAX_EVENTS = 12, 120
 
 
 def articles() -> Sequence[Document]:
@@ -50,14 +50,14 @@ def explore(model: str, documents: Sequence[Document]) -> None:
     """The graph beside the sentences of the event that the reader picks in it."""
     loaded, lens = resolver(model), ui.lens()
     from subevent_core.figures import event_graph
-    from subevent_core.figures.text import legend, shortened
+    from subevent_core.figures.text import shortened
 
-    def compute() -> "EventGraph":
+    def compute() -> "ArticleGraph":
         st.session_state.pop(_EVENT, None)
         return loaded.graph(documents, lambda: lens)
 
     graph = remembered("coreference.graph", (id(loaded), id(lens), tuple(documents)), compute)
-    connected = event_graph.connected(graph)
+    connected = graph.connected()
     counts = {
         "Articles": len(graph.articles),
         "Mentions": sum(map(len, graph.events)),
@@ -77,17 +77,19 @@ def explore(model: str, documents: Sequence[Document]) -> None:
             key=_EVENT,
         )
         _sentences(graph, event)
+
+    def clicked(click: ui.Click) -> None:
+        target = event_graph.target(graph, click.id)
+        for number, mentions in enumerate(graph.events):
+            if target in mentions:
+                st.session_state[_EVENT] = number
+
     with left:
-        ui.show_html(legend(event_graph.LEGEND))
-        ui.show(
-            event_graph.network(graph, event),
-            key="coreference.network",
-            on_click=lambda c: st.session_state.update(
-                {_EVENT: c.id if c.kind == "node" else c.id[1]}
-            ),
-        )
-        drawn = min(len(connected), event_graph.MAX_EVENTS)
+        drawing = event_graph.network(graph, graph.events[event][0], lines=2, limit=_MAX_EVENTS)
+        ui.show(drawing, key="coreference.network", on_click=clicked)
+        drawn = min(len(connected), _MAX_EVENTS)
         st.caption(
+            "Parts stand to the right of their whole. ◆ counts the mentions of one event. "
             f"Click an event for its sentences. Drawn: {drawn} of the {len(connected)} events "
             "with a link or several mentions, each under one whole. The list of events and the "
             "downloads hold everything."
@@ -95,8 +97,8 @@ def explore(model: str, documents: Sequence[Document]) -> None:
         _downloads(graph)
 
 
-def _sentences(graph: "EventGraph", event: int) -> None:
-    from subevent_core.figures.event_graph import sentence
+def _sentences(graph: "ArticleGraph", event: int) -> None:
+    from subevent_core.figures.coreference import sentence
 
     with st.container(height=360 if len(graph.events[event]) > 4 else "content", border=False):
         ui.show_html("".join(map(sentence, graph.events[event])))
@@ -111,7 +113,7 @@ def _sentences(graph: "EventGraph", event: int) -> None:
             st.markdown("\n".join([f"**{heading}**", *lines, *more]))
 
 
-def _downloads(graph: "EventGraph") -> None:
+def _downloads(graph: "ArticleGraph") -> None:
     from subevent_core.coreference.graph import COLUMNS
 
     contents = {

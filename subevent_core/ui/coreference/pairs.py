@@ -89,7 +89,7 @@ def verdict(model: str, pair: Pair) -> None:
     pair_tables.check_mention(pair.mention_b, "Mention B")
     loaded = resolver(model)
     from subevent_core.coreference.resolver import labelled
-    from subevent_core.figures.event_graph import bars
+    from subevent_core.figures.coreference import bars
 
     outcome = loaded.outcome(data.from_rows([pair]))
     [found] = labelled([pair], outcome)

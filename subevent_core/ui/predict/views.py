@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from subevent_core.document import LANGUAGES, Document
-from subevent_core.figures import hierarchy as drawing
+from subevent_core.figures import event_graph as drawing
 from subevent_core.figures import palette
 from subevent_core.figures.text import isolated, legend, mentions, shortened
 from subevent_core.figures.text.passages import Passage, passages
@@ -89,10 +89,10 @@ def hierarchy(result: Document, passage: Passage) -> float:
             "Minimum probability", 0.0, 1.0, 0.0, 0.05, key="predict.least", persist_state="session"
         )
     whole = Hierarchy.of(passage.of(result), threshold)
-    shown = drawing.thinned(whole, every_parent=every_parent)
+    shown = whole.thinned(every_whole=every_parent, limit=drawing.MAX_LINKS)
     with heading:
         _heading("Hierarchy", _count(len(whole.links), "direct link"))
-    rows = drawing.rows(shown)
+    rows = shown.connected()
     if not rows:
         st.info(_why_empty(result, passage))
         return threshold
@@ -104,7 +104,7 @@ def hierarchy(result: Document, passage: Passage) -> float:
     mention = selected.mention if selected else None
     with st.container(height=_HEIGHT if len(rows) > 14 else "content", border=True):
         if view == "Graph":
-            show(drawing.graph(shown, mention), key="predict.graph", on_click=clicked)
+            show(drawing.network(shown, mention), key="predict.graph", on_click=clicked)
         else:
             show_html(drawing.outline(shown, mention), key="predict.outline", on_click=clicked)
     st.caption(
