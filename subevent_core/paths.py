@@ -1,22 +1,39 @@
-"""Where the package's own files and the user's files lie."""
+"""Where the package's own files and the user's files lie, and how they are written."""
 
+import errno
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from platformdirs import user_data_path
 
+from subevent_core.errors import InputError
+
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE / "assets"
 #: Holds app.py, pages/, train/ and .streamlit/: inside the package in a wheel, else the checkout.
 PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parent
+_OWNER_ONLY = 0o700
+
+
+class WriteError(InputError):
+    """A file that could not be written. The message names it."""
 
 
 def home() -> Path:
-    """The folder for the user's runs, models and saved analyses."""
-    return Path(os.environ.get("SUBEVENT_HOME") or user_data_path("subevent-lens")).expanduser()
+    """The folder for the user's runs, models and saved analyses, made for its owner alone.
+
+    A folder that the user made and named in `SUBEVENT_HOME` keeps the rights that they gave it.
+    """
+    named = os.environ.get("SUBEVENT_HOME")
+    folder = Path(named).expanduser() if named else user_data_path("subevent-lens")
+    with suppress(OSError):  # Reading needs no home, and writing reports its own errors.
+        folder.mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
+        if not named and folder.stat().st_mode & 0o077:
+            folder.chmod(_OWNER_ONLY)
+    return folder
 
 
 def corpora() -> Path:
@@ -26,16 +43,33 @@ def corpora() -> Path:
 
 
 @contextmanager
+def writing(place: Path | str) -> Iterator[None]:
+    """Report a system error inside as a failure to write `place`, with what to do about it."""
+    try:
+        yield
+    except BrokenPipeError:  # The reader has had enough, as `head` does.
+        raise
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = "Free some space there" if full else "Check the path and its rights"
+        reason = error.strerror or error
+        raise WriteError(f"{place}: this cannot be written ({reason}). {remedy}.") from error
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that replaces `path` once written, so that no half-written file is left."""
-    if path.exists() and not path.is_file():  # A device or pipe is written to, never replaced.
-        yield path
-        return
-    path = path.resolve() if path.is_symlink() else path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.name}.{uuid4().hex}")
-    try:
-        yield temporary
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    with writing(path):
+        if path.exists() and not path.is_file():  # A device or pipe is written to, never replaced.
+            yield path
+            return
+        path = path.resolve() if path.is_symlink() else path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        temporary = path.with_name(f".{path.name}.{uuid4().hex}")
+        try:
+            yield temporary
+            if path.exists():  # A private file stays private.
+                temporary.chmod(path.stat().st_mode)
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)

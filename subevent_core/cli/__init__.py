@@ -1,5 +1,8 @@
 """The `subevent` command. Command modules import heavy libraries only when they run."""
 
+import io
+import sys
+from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any
 
@@ -31,11 +34,24 @@ class _Commands(click.Group):
         return resolve_name(f"{__name__}.{name}:command") if name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8")  # Windows would take the ANSI code page.
         try:
             return super().invoke(ctx)
         except LensError as error:
-            click.echo(error, err=True)
-            ctx.exit(2)
+            message = str(error)
+        except OSError as error:
+            if isinstance(error, BrokenPipeError) or not error.strerror:
+                raise
+            place = f"{error.filename}: " if error.filename else ""
+            message = f"{place}{error.strerror}. Check the rights and the free space on the disk."
+        click.echo(message, err=True)
+        try:
+            sys.stdout.flush()
+        except OSError:  # Left open, it would fail once more as Python ends.
+            with suppress(OSError):
+                sys.stdout.close()
+        raise click.exceptions.Exit(2)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

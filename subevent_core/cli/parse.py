@@ -9,6 +9,7 @@ import click
 
 from subevent_core.cli import predict
 from subevent_core.cli.common import options
+from subevent_core.cli.common.output import format_for
 from subevent_core.document import Document
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 @click.command("parse")
 @predict.sources
 @predict.output
-@predict.overwrite
+@options.overwrite
 @options.pipeline
 def command(
     sources: tuple[str, ...],
@@ -49,5 +50,6 @@ def command(
             return conllu.with_heads(entry.treebank[1], parsed)
         return conllu.write(parsed)
 
-    job = batch.Job(work, "conllu", model, parser, language, device, adapt=without_heads)
+    format = format_for(output, ["conllu"])
+    job = batch.Job(work, format, model, parser, language, device, adapt=without_heads)
     batch.run(job, sources, None if output == Path("-") else output, overwrite)

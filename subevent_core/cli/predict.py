@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from subevent_core.cli.common import options
+from subevent_core.cli.common.output import format_for
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from subevent_core.formats.files import Entry
     from subevent_core.lens import Lens
 
-_BY_SUFFIX = {".txt": "table", ".csv": "csv", ".graphml": "graphml"}
+_FORMATS = ("json", "table", "csv", "graphml", "brat")
 
 sources = click.argument("sources", nargs=-1, required=True, metavar="FILE...")
 output = click.option(
@@ -22,18 +23,17 @@ output = click.option(
     type=click.Path(path_type=Path),
     help="Write here. After an interruption, the same command goes on where it stopped.",
 )
-overwrite = click.option("--overwrite", is_flag=True, help="Replace the output and start again.")
 
 
 @click.command("predict")
 @sources
 @click.option(
     "--format",
-    type=click.Choice(["table", "json", "csv", "graphml", "brat"]),
+    type=click.Choice(_FORMATS),
     help="By default a table, or with --output what its suffix says, else JSON Lines.",
 )
 @output
-@overwrite
+@options.overwrite
 @click.option("--include-norel", is_flag=True, help="List unrelated pairs too.")
 @options.protocol
 @options.pipeline
@@ -58,7 +58,7 @@ def command(
     from subevent_core.cli.common import batch, destinations
 
     output = None if output == Path("-") else output
-    format = format or (_BY_SUFFIX.get(output.suffix.lower(), "json") if output else "table")
+    format = format or (format_for(output, _FORMATS) if output else "table")
     if format == "brat" and not output:
         raise InputError("brat is two files for each document. Add --output FOLDER.")
     writer = destinations.FORMATS[format]

@@ -5,23 +5,21 @@ from pathlib import Path
 import click
 
 from subevent_core.cli.common import options
-from subevent_core.cli.common.output import write
+from subevent_core.cli.common.output import Output, format_for
+
+_FORMATS = ("html", "session", "csv", "corpus")
 
 
 @click.command("report")
 @click.argument("name")
-@click.option(
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The file to write. By default standard output.",
-)
+@options.output
+@options.overwrite
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["html", "session", "csv", "corpus"]),
-    default="html",
-    show_default=True,
-    help="A report, the session for others to import, every pair, or the corrected corpus.",
+    type=click.Choice(_FORMATS),
+    help="A report, the session for others to import, every pair, or the corrected corpus. "
+    "By default what the output's suffix says, else html.",
 )
 @click.option("--similarity", is_flag=True, help="Add the Sentence-BERT cosine breakdown.")
 @click.option("--embedder", metavar="MODEL", help="The Sentence-BERT model. Implies --similarity.")
@@ -29,7 +27,8 @@ from subevent_core.cli.common.output import write
 def command(
     name: str,
     output: Path | None,
-    form: str,
+    overwrite: bool,
+    form: str | None,
     similarity: bool,
     embedder: str | None,
     device: str | None,
@@ -38,6 +37,9 @@ def command(
 
     NAME is a session, a saved run, or the file of an exported session.
     """
+    form = form or format_for(output, _FORMATS)
+    destination = Output(output, inputs=[name], overwrite=overwrite)
+
     from subevent_core.analysis import cosine, exchange, metrics
     from subevent_core.analysis.store import Store
     from subevent_core.encoder.similarity import DEFAULT, SentenceEmbedder
@@ -56,4 +58,4 @@ def command(
         if similarity or embedder:
             found = cosine.cosines(run, SentenceEmbedder(embedder or DEFAULT, device=device))
         content = report(run, notes.name, notes, found).encode()
-    write(content, output)
+    destination.write(content)

@@ -70,8 +70,6 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
     if processes.count() > 1 and "-" in names:
         raise InputError("-: several processes cannot share standard input. Name a file.")
     own = [output.resolve()] if output else []
-    if any(Path(name).resolve() in own for name in names):
-        raise InputError(f"{output}: this is also the input. Name another output.")
     with ExitStack() as stack:
         stream = stack.enter_context(sources.opened(names, click.open_file("-", "rb"), without=own))
 
@@ -82,9 +80,12 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
             for _ in _results(job, _pending(entries(), _first({}))):
                 pass
             return
+        destination = stack.enter_context(
+            destinations.opened(
+                output, job.format, _settings(job), inputs=names, overwrite=overwrite
+            )
+        )
         total = sum(1 for _ in entries())
-        where = destinations.opened(output, job.format, _settings(job), overwrite)
-        destination = stack.enter_context(where)
         if done := destination.done.total():
             with encoding.located(str(output)):
                 _check_inputs(entries(), destination.done.copy())

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -10,11 +10,12 @@ from typing import Protocol
 import click
 
 from subevent_core import paths
+from subevent_core.cli.common.output import is_input, refuse_input
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import brat
 from subevent_core.formats.io import encoding
-from subevent_core.formats.io.output import ResumableFile, locked
+from subevent_core.formats.io.output import ResumableFile, journal_of, locked
 from subevent_core.formats.writers import WRITERS, Writer
 
 
@@ -42,7 +43,12 @@ class DocumentRefusedError(InputError):
 
 @contextmanager
 def opened(
-    path: Path | None, format: str, settings: Mapping[str, object], overwrite: bool
+    path: Path | None,
+    format: str,
+    settings: Mapping[str, object],
+    *,
+    inputs: Sequence[str],
+    overwrite: bool,
 ) -> Iterator[Destination]:
     """The destination for `--output`."""
     header = FORMATS[format].header
@@ -52,8 +58,10 @@ def opened(
         yield _Stream(header, path)
     elif format == "brat":
         with locked(path):
-            yield _BratFolder(path, overwrite)
+            yield _BratFolder(path, inputs, overwrite)
     else:
+        # An earlier run's output may lie among the inputs, and is not read with them.
+        refuse_input(path, inputs, in_folders=not (path.is_file() and journal_of(path).exists()))
         with locked(path), ResumableFile(path, settings, header, overwrite) as file:
             yield file
 
@@ -63,12 +71,13 @@ class _Stream:
 
     def __init__(self, header: str, path: Path | None) -> None:
         self.done = Counter[str]()
-        self._header = header
+        self._header, self._name = header, path or "standard output"
         self._file = click.open_file(str(path or "-"), "wb")
 
     def append(self, key: str, text: str) -> None:
-        self._file.write((self._header + text).encode(errors="replace"))
-        self._file.flush()
+        with paths.writing(self._name):
+            self._file.write((self._header + text).encode(errors="replace"))
+            self._file.flush()
         self._header = ""
 
     def finish(self, footer: str = "") -> None:
@@ -78,11 +87,11 @@ class _Stream:
 class _BratFolder:
     """A file that is there already is never replaced by a different one unasked."""
 
-    def __init__(self, folder: Path, overwrite: bool) -> None:
+    def __init__(self, folder: Path, inputs: Sequence[str], overwrite: bool) -> None:
         if folder.is_file():
             raise InputError(f"{folder}: brat needs a folder, and this is a file. Name a folder.")
         self.done = Counter[str]()
-        self._folder, self._overwrite = folder, overwrite
+        self._folder, self._inputs, self._overwrite = folder, inputs, overwrite
         self._written: set[str] = set()
 
     def append(self, key: str, text: str) -> None:
@@ -92,6 +101,8 @@ class _BratFolder:
                 differs = path.exists() and path.read_bytes() != data
             if path.name.lower() in self._written:
                 raise DocumentRefusedError(f"{path}: two documents have this id. Rename one.")
+            if differs and is_input(path, self._inputs):
+                raise DocumentRefusedError(f"{path}: this is an input. Choose another --output.")
             if differs and not self._overwrite:
                 raise DocumentRefusedError(f"{path}: a different file is there. Add --overwrite.")
         for path, data in files.items():
@@ -102,6 +113,6 @@ class _BratFolder:
             self._write(path, brat.CONFIGURATION.encode())
 
     def _write(self, path: Path, data: bytes) -> None:
-        with encoding.located(str(path)), paths.replacing(path) as temporary:
+        with paths.replacing(path) as temporary:
             temporary.write_bytes(data)
         self._written.add(path.name.lower())

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 import click
@@ -27,6 +28,13 @@ protocol = click.option(
     show_default=True,
     help="Whose operating point to use.",
 )
+output = click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="The file to write. By default standard output.",
+)
+overwrite = click.option("--overwrite", is_flag=True, help="Replace an output that exists.")
 
 
 def pipeline(command: Command) -> Command:

@@ -1,13 +1,15 @@
 """What a command is given: files, folders, named corpora, and `-` for standard input."""
 
+import os
 import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
+from subevent_core import paths
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora, files
@@ -51,6 +53,21 @@ def opened(
                     yield from files.scan(source, without=without)
 
         yield entries
+
+
+def reads(source: str, file: Path, in_folders: bool = True) -> bool:
+    """Whether `file` is `source` under any name, is brat's other half of it, or lies inside it."""
+    given = paths.corpora() / source.partition(":")[0] if corpora.is_named(source) else Path(source)
+    with suppress(OSError):
+        if source == "-":
+            return os.path.samestat(os.fstat(0), file.stat())
+        if given.is_dir():
+            places = {*file.resolve().parents, *(file.parent.resolve() / file.name).parents}
+            return in_folders and any(map(given.samefile, places))
+        brat = given.suffix.lower() in (".txt", ".ann")
+        halves = [given.with_suffix(suffix) for suffix in (".txt", ".ann") if brat]
+        return any(path.exists() and path.samefile(file) for path in (given, *halves))
+    return False
 
 
 def _same(document: Document) -> Document:

@@ -10,7 +10,7 @@ import os
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,20 +26,46 @@ _HEADER, _FOOTER = "header", "footer"
 _START = 48
 
 
+class BusyError(InputError):
+    """Another run is writing to the same place."""
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before any long work, a file that plainly cannot be written."""
+    with paths.writing(path):
+        nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder. Name a file.")
+    if nearest != path and not nearest.is_dir():
+        raise InputError(f"{path}: {nearest.name} is not a folder. Choose another --output.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{path}: this place is read-only. Choose another --output.")
+
+
+def journal_of(path: Path) -> Path:
+    """The hidden file that says which results a run has left in `path`."""
+    return path.with_name(f".{path.name}.journal")
+
+
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keep this user's other runs from writing `path`. The lock ends with its process."""
     name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]
     lock = FileLock(paths.home() / "locks" / name, blocking=False)
-    with encoding.located(str(path)):
+    with paths.writing(f"{paths.home()} (SUBEVENT_HOME)"):
         try:
             lock.acquire()
         except Timeout:
-            raise InputError("another run is writing this. Wait for it to end.") from None
+            raise BusyError(f"{path}: another run is writing this. Wait for it to end.") from None
     try:
         yield
     finally:
         lock.release()
+
+
+def _close(file: IO[bytes]) -> None:
+    with suppress(OSError):  # Every write is flushed, so this can only repeat an earlier error.
+        file.close()
 
 
 class ResumableFile(ExitStack):
@@ -54,23 +80,19 @@ class ResumableFile(ExitStack):
     ) -> None:
         super().__init__()
         self.path, self.done = path, Counter[str]()
-        self._journal = path.with_name(f".{path.name}.journal")
+        check_writable(path)
+        self._journal = journal_of(path)
         self._settings, self._header = dict(settings), header
         self._sizes = 0, 0
         self._files: tuple[IO[bytes], IO[bytes]] | None = None
         with encoding.located(str(path)):
-            if path.is_dir():
-                raise InputError("this is a folder. Name a file.")
-            nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
-            if not os.access(nearest, os.W_OK) or not (nearest == path or nearest.is_dir()):
-                raise InputError("this cannot be written. Check the path and its rights.")
             if not overwrite and path.exists() and path.stat().st_size:
                 self._recover()
 
     def append(self, key: str, text: str) -> None:
         """Add one result."""
         data = text.encode(errors="replace")
-        with encoding.located(str(self.path)):
+        with paths.writing(self.path):
             journal, file = self._files or self._open()
             journal.write(f"{key} {len(data)} {zlib.crc32(data)} {data[:_START].hex()}\n".encode())
             journal.flush()
@@ -88,7 +110,7 @@ class ResumableFile(ExitStack):
 
     def _open(self) -> tuple[IO[bytes], IO[bytes]]:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        file, journal = (self.enter_context(p.open("ab")) for p in (self.path, self._journal))
+        file, journal = map(self._opened, (self.path, self._journal))
         file.truncate(self._sizes[1])
         journal.truncate(self._sizes[0])
         self._files = journal, file
@@ -98,6 +120,11 @@ class ResumableFile(ExitStack):
         if not self._sizes[1]:
             self.append(_HEADER, self._header)
         return self._files
+
+    def _opened(self, path: Path) -> IO[bytes]:
+        file = path.open("ab")
+        self.callback(_close, file)
+        return file
 
     def _recover(self) -> None:
         if not self._journal.is_file():
