@@ -3,6 +3,7 @@
 import streamlit as st
 
 from subevent_core import paths, ui
+from subevent_core.ui.shell.access import Guard
 
 PAGES = {
     "Explore": [
@@ -36,9 +37,10 @@ def main() -> None:
         page.run()
 
 
+guard = Guard()
 # Given a script and not a function, Streamlit would run a file in pages/ on its own whenever
 # a deep link is the first request.
-app = st.App(main)
+app = st.App(main, middleware=guard.middleware, lifespan=guard.lifespan)
 
 if __name__ == "__main__":  # As Streamlit's AppTest runs this file.
     main()

@@ -13,7 +13,7 @@ from subevent_core import paths
     "--port", type=click.IntRange(1, 65535), help="By default the first free one from 8501."
 )
 def command(port: int | None) -> None:
-    """Open the app in a browser. It listens on localhost only."""
+    """Open the app in a browser. It listens on localhost only, and its link holds a token."""
     sys.argv = ["streamlit", "run", str(paths.PROJECT / "app.py")]
     if port:
         sys.argv.append(f"--server.port={port}")

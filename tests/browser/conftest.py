@@ -7,6 +7,7 @@ def test_something(page, visit, settle):
 """
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -56,6 +57,14 @@ class Server:
         self.stop()
         pytest.fail(f"The app did not start:\n{self.log.read_text()}")
 
+    @property
+    def token(self):
+        """That of the link which the app printed last."""
+        deadline = time.monotonic() + PATIENCE
+        while "URL:" not in self.log.read_text() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return "".join(re.findall(r"token=(\S+)", self.log.read_text())[-1:])
+
     def stop(self):
         self.process.kill()
         self.process.wait()
@@ -65,9 +74,14 @@ class Server:
         self.start()
 
 
+def log_in(context, server):
+    """Show a browser the server's token, as following the printed link does."""
+    context.request.get(f"{server.url}/?token={server.token}", max_redirects=0)
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """The server that most tests share. It has `url`, `home` and `log`."""
+    """The server that most tests share. It has `url`, `token`, `home` and `log`."""
     server = Server(tmp_path_factory.mktemp("server"))
     yield server
     server.stop()
@@ -105,8 +119,11 @@ def outside():
 
 
 @pytest.fixture
-def page(browser, outside):
-    """A laptop's window. `page.emulate_media(color_scheme="dark")` gives the dark theme."""
+def page(browser, outside, request):
+    """A laptop's window. `page.emulate_media(color_scheme="dark")` gives the dark theme.
+
+    In a test that asks for `server`, the browser has been given its token already.
+    """
 
     def block(route):
         outside.append(route.request.url)
@@ -115,6 +132,8 @@ def page(browser, outside):
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     context.set_default_timeout(PATIENCE * 1000 / 2)
     context.route(lambda url: urlsplit(url).hostname not in ("localhost", None), block)
+    if "server" in request.fixturenames:
+        log_in(context, request.getfixturevalue("server"))
     yield context.new_page()
     context.close()
     assert outside == []
@@ -139,7 +158,9 @@ def visit(page, settle, request):
     """Open a path such as `corpora` on the shared server, or `on` another, and let it finish."""
 
     def open(path="", on=None):
-        page.goto(f"{(on or request.getfixturevalue('server')).url}/{path}")
+        server = on or request.getfixturevalue("server")
+        log_in(page.context, server)
+        page.goto(f"{server.url}/{path}")
         page.get_by_test_id("stSidebar").get_by_text("Parser", exact=True).wait_for()
         settle()
 

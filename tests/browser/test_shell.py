@@ -1,7 +1,7 @@
 import json
 import sys
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -19,6 +19,12 @@ AWKWARD = [
     "- item",
     "> quote | a | b |",
 ]
+
+CONNECTS = """() => new Promise((answer) => {
+    const socket = new WebSocket(`ws://${location.host}/_stcore/stream`, "streamlit");
+    socket.onopen = () => answer(true);
+    socket.onerror = () => answer(false);
+})"""
 
 WIDGETS = """
 import json, os, time
@@ -74,6 +80,34 @@ def test_a_deep_link_to_a_cold_server_in_another_folder(command, start_server, p
         rows = [line.split() for t in tables if t.exists() for line in t.read_text().splitlines()]
         listening = {r[1] for r in rows if r[1].endswith(f":{server.port:04X}") and r[3] == "0A"}
         assert listening == {f"0100007F:{server.port:04X}"}
+
+
+def test_only_the_token_opens_the_app(start_server, page, settle, tmp_path):
+    (script := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
+    script.chmod(0o700)
+    server = start_server(env={"STREAMLIT_SERVER_HEADLESS": "false", "BROWSER": script})
+    view = f"{server.url}/corpora?x=a+%26+%22b"
+    assert page.goto(view).status == 403
+    assert page.evaluate(CONNECTS) is False
+    page.get_by_label("Token").fill("guess")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("not right")
+    page.get_by_label("Token").fill(server.token)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Corpora", level=1)).to_be_visible()
+    assert (urlsplit(page.url).path, "token" in page.url) == ("/corpora", False)
+    assert parse_qs(urlsplit(page.url).query)["x"] == ['a & "b']
+    assert page.evaluate(CONNECTS) is True
+
+    opened = (tmp_path / "opened").read_text().strip()
+    assert server.token not in opened
+    for status in 303, 403:  # The link that went to the browser works once.
+        stranger = page.context.browser.new_context()
+        assert stranger.request.get(opened, max_redirects=0).status == status
+        stranger.close()
+    assert (server.home / "token").stat().st_mode & 0o777 == 0o600
+    server.restart()
+    assert page.goto(view).status == 200
 
 
 def test_shared_widgets(start_server, page, visit, settle, click_node, tmp_path):
