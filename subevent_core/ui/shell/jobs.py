@@ -79,9 +79,10 @@ class Job(Generic[T]):
             self._future.set_exception(error)
 
     def _check(self) -> None:
+        now = time.monotonic()
         if self._watched and self._watched():
-            self._seen = time.monotonic()
-        if self._stopped or time.monotonic() - self._seen > GRACE:
+            self._seen = now
+        if self._stopped or now - self._seen > GRACE:
             raise _Stopped
 
     def _report(self, done: int, total: int) -> None:

@@ -1,11 +1,14 @@
 """What surrounds every page."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from subevent_core.nn import models
 from subevent_core.ui.shell.loading import MODEL_KEY, PARSER_KEY
+from subevent_core.ui.shell.messages import plain
 
 WEB = Path(__file__).with_name("web")
 _PARSERS = {"builtin": "Built-in", "trankit": "Trankit"}
@@ -23,18 +26,34 @@ def frame() -> None:
 
 def sidebar() -> None:
     """The choices that hold for every page."""
-    st.sidebar.selectbox(
+    _choice(
         "Model",
         models.available(),
         key=MODEL_KEY,
-        persist_state="session",
         help="The shipped models, and those that `subevent train` wrote.",
     )
-    st.sidebar.selectbox(
+    _choice(
         "Parser",
         models.PARSERS,
         format_func=lambda name: _PARSERS.get(name, name),
         key=PARSER_KEY,
-        persist_state="session",
         help="Trankit must be set up first: see `subevent trankit --help`.",
     )
+
+
+def _choice(label: str, options: Sequence[str], *, key: str, **more: Any) -> None:
+    """A box that follows the URL's parameter of the same name, where a link has one."""
+    name = label.lower()
+
+    def chosen() -> None:
+        if name in st.query_params:
+            st.query_params[name] = st.session_state[key]
+
+    if (linked := st.query_params.get(name)) in options:
+        st.session_state[key] = linked
+    shown = st.sidebar.selectbox(
+        label, options, key=key, persist_state="session", on_change=chosen, **more
+    )
+    if linked and linked not in options:
+        message = f'The link names the {name} "{linked}", which is not here. You see "{shown}".'
+        st.warning(plain(message), icon=":material/warning:")
