@@ -1,4 +1,7 @@
-"""Abbreviations that keep their full stop, in lower case. Dotted ones (U.S., o.a.) need no list."""
+"""The words that tell whether a stop or a line end closes a sentence.
+
+Abbreviations keep their full stop. Dotted ones (U.S., o.a.) need no list.
+"""
 
 _TITLES = "dr prof mr mrs ms st mt vs"
 #: These lead up to a name, so a capital letter after them starts no sentence.
@@ -31,3 +34,21 @@ OTHER = {
 }
 #: Languages that write an ordinal as a number and a full stop.
 DOTTED_ORDINALS = frozenset({"da", "tr", "de", "nb", "nn", "fi", "cs", "hu", "pl"})
+#: In Danish, a number before one of these is an ordinal, even if the word has a capital.
+COUNTED = tuple(
+    "verdenskrig regiment division bataljon brigade armé korps kompagni flåde eskadrille "
+    "republik internationale mosebog januar februar marts april maj juni juli august september "
+    "oktober november december".split()
+)
+#: In Danish, a number after one of these is an ordinal before a name.
+BEFORE_ORDINALS = frozenset("den det under efter før i fra ved mod sin sit hans hendes".split())
+#: Words that start a sentence when they have a capital.
+OPENERS = frozenset(
+    "The A An He She It They We I This That These But In On At De Het Een Hij Zij Ze Den Det "
+    "Han Hun El La Los Las Un Una Bu".split()
+)
+#: No headline ends in one of these.
+UNFINISHED = frozenset(
+    ", the a an of in on at to by for from with and or that said de het een van op met voor door "
+    "naar en i på til af fra med og el la los las del al y con por para ve ile".split()
+)

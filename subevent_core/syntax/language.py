@@ -4,7 +4,7 @@ import py3langid
 
 from subevent_core.document import LANGUAGES
 from subevent_core.errors import InputError
-from subevent_core.normalise import normalise
+from subevent_core.normalise.prose import Prose
 
 _SAMPLE = 2000
 # A trained language wins a close call, as between Dutch and Afrikaans in a short text.
@@ -13,7 +13,10 @@ _PRIOR = 5.0
 
 def detect(text: str) -> str:
     """The ISO 639 code of the language that `text` starts in."""
-    ranking = py3langid.rank(" ".join(normalise(text.lstrip()[:_SAMPLE]).split()))
+    sample = Prose(text).text.lstrip()[:_SAMPLE]
+    if sum(map(str.isupper, sample)) > sum(map(str.islower, sample)):
+        sample = sample.replace("İ", "i").lower()
+    ranking = py3langid.rank(" ".join(sample.split()))
     language, _ = max(
         ranking, key=lambda entry: (entry[1] + _PRIOR * (entry[0] in LANGUAGES), entry[0] == "en")
     )

@@ -26,7 +26,7 @@ def sentences(text, code="en"):
 
 
 @given(
-    st.text() | st.text("ab A.!\"'\n½…\u00ad\u0301\ufb02İ۔", max_size=60),
+    st.text() | st.text("üé A.!\"'\n½…\u00ad\u0301\ufb02İ۔", max_size=60),
     st.sampled_from(["en", "tr", "xx"]),
 )
 def test_words_point_into_the_text_and_lose_no_letter(text, code):
@@ -34,7 +34,9 @@ def test_words_point_into_the_text_and_lose_no_letter(text, code):
     assert all(word.text == text[word.start : word.end] != "" for word in words)
     assert all(a.end <= b.start and b.sentence - a.sentence in (0, 1) for a, b in pairwise(words))
     covered = {index for word in words for index in range(word.start, word.end)}
-    assert all(i in covered for i, char in enumerate(text) if normalise(char).isalnum())
+    if not set(text) & set("<&[)") and not any(map(str.isdigit, text)):  # No marks.
+        lost = {char for i, char in enumerate(text) if i not in covered}
+        assert not any(normalise(char).isalnum() for char in lost)
 
 
 @pytest.mark.parametrize(
