@@ -18,7 +18,7 @@ from subevent_core.document import Word
 from subevent_core.encoder.hub import Progress, fetch
 from subevent_core.errors import ModelError
 from subevent_core.nn.batching import by_length
-from subevent_core.normalise import normalise
+from subevent_core.normalise.forms import forms
 
 WINDOW = 510
 #: Windows shorter than half of this share a pass, which would else wait for the weights to load.
@@ -145,16 +145,18 @@ class WordEncoder:
 
     def pieces(self, words: Sequence[Word]) -> list[list[int]]:
         """The piece ids of each word: at least one, and the same however the text was spaced."""
-        forms = {word.text: normalise(word.text) for word in words}
-        spaced = [f" {form}" for form in forms.values()]
-        with self._lock:
-            encoded = self.tokenizer(spaced, add_special_tokens=False)["input_ids"]
-        ids = {}
-        for (text, form), pieces in zip(forms.items(), encoded, strict=True):
+        spelled = forms(words, self._tokenize)
+        distinct, ids = list(set(spelled)), {}
+        for form, pieces in zip(distinct, self._tokenize(distinct), strict=True):
             if pieces and pieces[0] == self._space and not form[:1].isalnum():
                 pieces = pieces[1:]  # Punctuation follows its word without a space.
-            ids[text] = pieces or [self.tokenizer.unk_token_id]
-        return [ids[word.text] for word in words]
+            ids[form] = pieces or [self.tokenizer.unk_token_id]
+        return [ids[form] for form in spelled]
+
+    def _tokenize(self, words: list[str]) -> list[list[int]]:
+        with self._lock:
+            encoded = self.tokenizer([f" {word}" for word in words], add_special_tokens=False)
+        return list(encoded["input_ids"])
 
     def __call__(self, words: Sequence[Word], layers: Collection[int]) -> dict[int, Tensor]:
         """The vectors of `words` at each of `layers`. Shape (words, width)."""

@@ -28,6 +28,7 @@ _TOKEN = regex.compile(
       (?:https?://|www\.)\S*[\w/]               # address
     | [A-Za-z0-9+/]{200,}=*                     # encoded data
     | (?:\p{L}{1,2}\.){2,}(?!\w)                # U.S., p.m., o.a.
+    | (?:F\.EKS|P\.EJ)\b
     | (?<!\w)'(?:s|t|n)(?=\ \p{L})              # 's avonds
     | (?<!\w)'[st]-\p{Lu}\w+                    # 's-Hertogenbosch
     | [\p{Han}\p{Hiragana}]

@@ -19,7 +19,7 @@ from subevent_core.nn.batching import by_length
 from subevent_core.subevents.pairs import Layout
 
 #: Raised whenever the same weights and words come to give other vectors.
-_EDITION = 3
+_EDITION = 4
 _WORDS_AT_ONCE = 2000
 Stored = dict[str, Tensor]
 
