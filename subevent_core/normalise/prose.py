@@ -109,12 +109,12 @@ class Prose:
         self._ends: Sequence[int] = range(1, len(source) + 1)
         self._keep = sorted(keep)
         self._apply(_HTML)
-        self._edit((*match.span(), unescaped(match)) for match in ENTITY.finditer(self.text))
+        self._edit((m.start(), m.end(), unescaped(m)) for m in ENTITY.finditer(self.text))
         self._edit(self._unless_kept(_list_marks(self.text, language)))
         self._apply(_MARKDOWN + _CITATIONS)
         conjunction = regex.compile(rf"(?:{_CONJUNCTIONS.get(language, 'and')})\s")
         self._edit(
-            (*match.span(), "")
+            (match.start(), match.end(), "")
             for match in WORD_BREAK.finditer(self.text)
             if match[0][0] == "\u00ad" or not conjunction.match(self.text, match.end())
         )
@@ -128,7 +128,7 @@ class Prose:
         for pattern, replacement in rules:
             group = pattern.groupindex.get("cut", 0)
             spans = (span for match in pattern.finditer(self.text) for span in match.spans(group))
-            self._edit(self._unless_kept((*span, replacement) for span in spans))
+            self._edit(self._unless_kept((start, end, replacement) for start, end in spans))
 
     def _unless_kept(self, edits: Iterable[Edit]) -> Iterator[Edit]:
         for start, end, replacement in edits:
@@ -190,7 +190,7 @@ def _list_marks(text: str, language: str) -> Iterator[Edit]:
             opens |= any(other.start() == item.end("rest") + 1 for other in alike)
             listed = bool(item["bullet"] or above.endswith(":") or (alike and opens))
         if listed:
-            yield *item.span(), _PARAGRAPH
+            yield item.start(), item.end(), _PARAGRAPH
             end = item.end("rest")
             if tight and text[end + 1 : end + 3].istitle() and text[end + 1].isalpha():
                 yield end, end, _PARAGRAPH
