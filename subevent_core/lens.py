@@ -1,5 +1,6 @@
 """The pipeline, from a text to its relations and the reasons for them."""
 
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from subevent_core import limits
-from subevent_core.document import LABELS, LANGUAGES, PROTOCOLS, Document, mirrored
+from subevent_core.document import LABELS, LANGUAGES, NOREL, PROTOCOLS, Document, mirrored
 from subevent_core.encoder.attention import AttentionEncoder
 from subevent_core.encoder.hub import Progress
 from subevent_core.encoder.pool import EncoderPool, Encodings, union
@@ -18,15 +19,20 @@ from subevent_core.errors import InputError, ModelError
 from subevent_core.mentions.detector import TriggerDetector
 from subevent_core.nn import models
 from subevent_core.nn.hardware import choose_device, choose_dtype
-from subevent_core.subevents.alignment import Alignment, WhatIf, align
+from subevent_core.subevents.alignment import Alignment, WhatIf, align, named, probabilities_of
 from subevent_core.subevents.decoding import OperatingPoint, decode
+from subevent_core.subevents.evidence import gather
 from subevent_core.subevents.model import RelationHead
 from subevent_core.subevents.pairs import ALL_PAIRS_UP_TO, REACH, Layout, scored_pairs
 from subevent_core.subevents.scoring import PairScorer, PairScores
 from subevent_core.syntax import language as languages
+from subevent_core.syntax.correction import check_word
 from subevent_core.syntax.parser import Parser
 from subevent_core.syntax.trankit.parser import Trankit
 from subevent_core.syntax.words import with_words
+
+#: Copies of a short text share a pass of the encoder, up to this many words in all.
+_PASS_WORDS = 300
 
 
 class Lens:
@@ -127,30 +133,76 @@ class Lens:
         what_if: WhatIf | None = None,
         protocol: str = "all-pairs",
         path_only: bool = False,
+        evidence: bool = False,
     ) -> Alignment:
-        """What the model computed for the two mentions with these ids, in either order."""
-        work = self._work(text, None)
+        """What the model computed for the two mentions with these ids or words, in either order.
+
+        Args:
+            evidence: Also measure which words of the text decide the label. That takes seconds.
+        """
+        work, what_if = self._work(text, None), what_if or WhatIf()
         document = work.document
-        given = [document.mentions.index(document.mention(id)) for id in (source, target)]
-        if source == target:
+        given = [document.mentions.index(named(document, name)) for name in (source, target)]
+        if given[0] == given[1]:
             raise InputError(f'{document.id}: "{source}" is named twice. Name two mentions.')
         head, point = self._head(protocol, path_only)
-        pair = min(given), max(given)
-        found = align(work.scorer(head, point.output), pair, point, what_if or WhatIf())
+        pair, scorer = (min(given), max(given)), work.scorer(head, point.output)
+        if what_if.hide:
+            hidden = work.hiding(head, point.output, [what_if.hide])
+            scorer = self._recent.get((scorer, what_if.hide), len(document.words), hidden.__next__)
+        found = replace(align(scorer, pair, point, what_if), path_only=path_only)
         if found.what_if == WhatIf():
             scores = work.scores(head, point)
-            for label in scores.labels[np.all(scores.pairs == pair, axis=1)]:
-                found = replace(found, label=LABELS[label])
-        if given[0] < given[1]:
-            return found
-        return replace(
-            found,
-            source=found.target,
-            target=found.source,
-            label=mirrored(found.label),
-            probabilities={label: found.probabilities[mirrored(label)] for label in LABELS},
-            steps=found.steps[::-1],
-        )
+            labels = scores.labels[np.all(scores.pairs == pair, axis=1)]
+            label = LABELS[labels[0]] if len(labels) else NOREL
+            found = replace(found, label=label, scored=bool(len(labels)))
+        if given[0] > given[1]:
+            found = replace(
+                found,
+                source=found.target,
+                target=found.source,
+                label=mirrored(found.label),
+                probabilities={label: found.probabilities[mirrored(label)] for label in LABELS},
+                steps=found.steps[::-1],
+            )
+        return self.with_evidence(found) if evidence else found
+
+    def with_evidence(self, alignment: Alignment) -> Alignment:
+        """One of this model's alignments with its evidence, measured under its what-if."""
+        head = self.path_only_head if alignment.path_only else self.head
+        point, mentions = alignment.point, (alignment.source, alignment.target)
+
+        def measure(document: Document, runs: Sequence[range]) -> np.ndarray:
+            work, what_if = self._work(document, None), alignment.what_if
+            if document is not alignment.document:  # An excerpt counts its words differently.
+                what_if = WhatIf(what_if.settings)
+            first, second = map(document.mentions.index, mentions)
+            pair = min(first, second), max(first, second)
+            known = work.measured.setdefault((head, point, pair, what_if), {})
+            new = [run for run in runs if run not in known]
+            scorers = work.hiding(head, point.output, [what_if.hide.union(run) for run in new])
+            for run, scorer in zip(new, scorers, strict=True):
+                known[run] = probabilities_of(scorer, pair, point, what_if)
+            columns = [LABELS.index(x if first < second else mirrored(x)) for x in LABELS]
+            return np.array([known[run][columns] for run in runs])
+
+        found = gather(alignment.document, mentions, alignment.label, measure)
+        return replace(alignment, evidence=found)
+
+    def hiding(
+        self, text: str | Document, hidden: Sequence[Collection[int]], pairs: np.ndarray
+    ) -> np.ndarray:
+        """The probabilities of some pairs, with each set of words hidden from the encoder in turn.
+
+        Args:
+            pairs: Mention indices in text order. Shape (pairs, 2).
+
+        Returns:
+            Shape (sets, pairs, labels).
+        """
+        head, point = self._head(PROTOCOLS[0], False)
+        scorers = self._work(text, None).hiding(head, point.output, hidden)
+        return np.array([point.probabilities(scorer.score(pairs)[0]) for scorer in scorers])
 
     def _head(self, protocol: str, path_only: bool) -> tuple[RelationHead, OperatingPoint]:
         if protocol not in PROTOCOLS:
@@ -211,6 +263,8 @@ class _Work:
         self._scorers: dict[tuple[RelationHead, str], PairScorer] = {}
         self._raw: dict[PairScorer, tuple[np.ndarray, np.ndarray]] = {}
         self._decoded: dict[tuple[RelationHead, OperatingPoint], PairScores] = {}
+        #: For a head, point, pair and what-if: the probabilities with each run of words hidden.
+        self.measured: dict[object, dict[range, np.ndarray]] = {}
 
     def scorer(self, head: RelationHead, output: str) -> PairScorer:
         """`head` with what it reads of this document."""
@@ -223,6 +277,20 @@ class _Work:
                 vectors, attention = self._encodings.vectors(document.words, layers), ()
             self._scorers[head, output] = PairScorer(head, document, vectors, output, attention)
         return self._scorers[head, output]
+
+    def hiding(
+        self, head: RelationHead, output: str, hidden: Sequence[Collection[int]]
+    ) -> Iterator[PairScorer]:
+        """`head` with what it reads when each of these sets of words is hidden from the encoder."""
+        document, config = self.document, head.config
+        for word in set().union(*hidden):
+            check_word(document, word)
+        events = Layout(document).events.tolist() if config.attention else None
+        step = max(1, _PASS_WORDS // len(document.words))
+        for start in range(0, len(hidden), step):
+            some = hidden[start : start + step]
+            for read in self._encodings.hiding(document.words, config.encoders, events, some):
+                yield PairScorer(head, document, read[0], output, read[1])
 
     def scores(self, head: RelationHead, point: OperatingPoint) -> PairScores:
         """Score, calibrate and decode the pairs. Points with one output share the first step."""

@@ -8,20 +8,25 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from subevent_core.cli.common import options
-from subevent_core.cli.common.output import write
+from subevent_core.cli.common.output import Output, format_for
 from subevent_core.errors import InputError
 
 if TYPE_CHECKING:
     from subevent_core.document import Document
     from subevent_core.lens import Lens
+    from subevent_core.subevents.alignment import Alignment
 
 
 @click.command("explain")
 @click.argument("file", required=False)
-@click.option("--pair", "pairs", nargs=2, multiple=True, metavar="ID ID", help="Two mention ids.")
+@click.option(
+    "--pair", "pairs", nargs=2, multiple=True, metavar="ID ID", help="Two mentions, by id or words."
+)
+@click.option("--evidence", is_flag=True, help="Measure which words decide the label.")
 @click.option("--document", "id", metavar="ID", help="Which one, where FILE holds several.")
 @click.option("--format", "form", type=click.Choice(["json", "html"]), help="By default json.")
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to a file.")
+@options.output
+@options.overwrite
 @click.option("--preset", default="default", help="What if: paper, path or tree.")
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Such as nil_mass=0.5.")
 @click.option("--keep", type=int, multiple=True, metavar="WORD", help="Force a word in, by index.")
@@ -34,6 +39,9 @@ if TYPE_CHECKING:
     metavar="WORD HEAD",
     help="Correct a word's head. -1 makes it the root.",
 )
+@click.option("--hide", type=int, multiple=True, metavar="WORD", help="Hide one from the encoder.")
+@click.option("--solver", type=click.Choice(["builtin", "pot"]), help="pot confirms the plan.")
+@click.option("--edit", nargs=2, metavar="OLD NEW", help="Also explain the text with these words.")
 @click.option("--cases", is_flag=True, help="Print how each case study turns out.")
 @click.option(
     "--against-path", is_flag=True, help="List gold pairs that one model alone gets right."
@@ -46,6 +54,7 @@ def command(
     id: str | None,
     form: str | None,
     output: Path | None,
+    overwrite: bool,
     cases: bool,
     against_path: bool,
     model: str,
@@ -62,11 +71,10 @@ def command(
     """
     if bool(pairs) + cases + against_path != 1 or cases == bool(file):
         raise click.UsageError("Give FILE --pair ID ID, or FILE --against-path, or --cases.")
-    html = form == "html" or (not form and output is not None and output.suffix == ".html")
+    html = (form or format_for(output, ("json", "html"))) == "html"
     if not pairs and (html or changed.pop("preset") != "default" or any(changed.values())):
-        raise click.UsageError("HTML and the what-if options need --pair.")
-    if file and output and output.is_file() and output.resolve() == Path(file).resolve():
-        raise InputError(f"{output}: this is the input file. Choose another --output.")
+        raise click.UsageError("Figures, evidence and the what-if options need --pair.")
+    destination = Output(output, inputs=[file] if file else [], overwrite=overwrite)
     documents = _documents(file, id, language, one=bool(pairs)) if file else []
 
     from subevent_core import load
@@ -76,7 +84,7 @@ def command(
         lines = _explained(lens, documents[0], pairs, changed, protocol, html)
     else:
         lines = _outcomes(lens) if cases else _compared(lens, documents, protocol)
-    write("".join(f"{line}\n" for line in lines).encode(), output)
+    destination.write("".join(f"{line}\n" for line in lines).encode())
 
 
 def _documents(file: str, id: str | None, language: str | None, *, one: bool) -> "list[Document]":
@@ -103,7 +111,7 @@ def _explained(
     protocol: str,
     html: bool,
 ) -> list[str]:
-    from subevent_core.analysis.what_if import Changes, ask
+    from subevent_core.analysis.what_if import Changes, ask, editing
     from subevent_core.figures.alignment_view import AlignmentView, to_html
 
     changes = Changes(
@@ -112,9 +120,23 @@ def _explained(
         frozenset(changed["keep"]),
         frozenset(changed["drop"]),
         tuple((word, None if head == -1 else head) for word, head in changed["heads"]),
+        frozenset(changed["hide"]),
+        changed["solver"] or Changes.solver,
     )
-    asked = (ask(lens, document, *pair, changes, protocol=protocol) for pair in pairs)
-    views = [AlignmentView(alignment, before, gold=document) for alignment, before in asked]
+    views = []
+
+    def explain(given: "Document", pair: tuple[str, str], changes: Changes) -> "Alignment":
+        alignment, before = ask(lens, given, *pair, changes, protocol=protocol)
+        alignment = lens.with_evidence(alignment) if changed["evidence"] else alignment
+        views.append(AlignmentView(alignment, before, gold=given))
+        return alignment
+
+    for pair in pairs:
+        first = explain(document, pair, changes)
+        if changed["edit"]:
+            text = editing.replaced(document.text, *changed["edit"])
+            ids = first.source.id, first.target.id
+            explain(editing.edited(first.document, text, *ids), ids, changes.without_words())
     for message in dict.fromkeys(message for view in views for message in view.messages()):
         click.echo(message, err=True)
     return [to_html(views)] if html else [view.json() for view in views]

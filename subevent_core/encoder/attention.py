@@ -44,6 +44,12 @@ class Attention:
         cells = (start + own * side + own.flip(1)) * (start == start.flip(1))
         return self.cells[cells].flatten(1)
 
+    def patched(self, events: list[int], part: "Attention") -> "Attention":
+        """With the tables of `part`, which holds these events, in place of their own."""
+        places = self.places.clone()
+        places[events] = part.places + places.new_tensor([len(self.cells), 0, 0])
+        return Attention(torch.cat([self.cells, part.cells]), places)
+
 
 def attended(attention: Sequence[Attention], pairs: Tensor) -> Tensor:
     """What each encoder's attention says of the pairs, side by side. Shape (pairs, features)."""

@@ -11,7 +11,7 @@ from subevent_core.document import Word
 from subevent_core.encoder.attention import Attention, AttentionEncoder
 from subevent_core.encoder.hub import Progress
 from subevent_core.encoder.recent import Recent
-from subevent_core.encoder.words import WordEncoder, text_key
+from subevent_core.encoder.words import Hidden, WordEncoder, text_key
 
 #: The layers to read from each encoder, by its name on the hub or its folder.
 Layers = Mapping[str, Sequence[int]]
@@ -112,3 +112,49 @@ class Encodings:
         key = tuple(text_key(words)), repr(layers), tuple(events)
         attend = partial(self._pool.attend, words, layers, events)
         return self._attention.get(key, len(words), attend)
+
+    @torch.no_grad()
+    def hiding(
+        self, words: Sequence[Word], layers: Layers, events: Sequence[int] | None, hidden: Hidden
+    ) -> list[tuple[Tensor, tuple[Attention, ...]]]:
+        """The vectors with each set of `hidden` words masked, and with `events` the attention.
+
+        Only the windows that hold a hidden word are encoded again.
+        """
+        plain, attention = (
+            (self.vectors(words, layers), ())
+            if events is None
+            else self.attend(words, layers, events)
+        )
+        vectors = [plain.clone() for _ in hidden]
+        tables, left = [list(attention) for _ in hidden], 0
+        for place, (name, numbers) in enumerate(layers.items()):
+            kind = WordEncoder if events is None else AttentionEncoder
+            encoder = self._pool.get(name, max(numbers), kind)
+            stretches = encoder.stretches(words) if any(hidden) else {}
+            jobs = [
+                (n, run) for n, own in enumerate(hidden) for run in stretches if {*run} & {*own}
+            ]
+            if not jobs:
+                break
+            texts = [stretches[run] for _, run in jobs]
+            masked = [_within(run, hidden[n]) for n, run in jobs]
+            if events is None:
+                many = encoder.many(texts, numbers, masked)
+                parts = [torch.cat(list(own.values()), dim=-1) for own in many]
+            else:
+                inside = [_within(run, events) for _, run in jobs]
+                found = cast(AttentionEncoder, encoder).attend_many(texts, numbers, inside, masked)
+                parts = [part for part, _ in found]
+                for (n, run), (_, table) in zip(jobs, found, strict=True):
+                    held = [index for index, event in enumerate(events) if event in run]
+                    tables[n][place] = tables[n][place].patched(held, table)
+            for (n, run), part in zip(jobs, parts, strict=True):
+                vectors[n][run.start : run.stop, left : left + part.size(1)] = part
+            left += parts[0].size(1)
+        return list(zip(vectors, map(tuple, tables), strict=True))
+
+
+def _within(run: range, words: Iterable[int]) -> list[int]:
+    """Those of `words` that lie in `run`, counted from its start."""
+    return [word - run.start for word in words if word in run]

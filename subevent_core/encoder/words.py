@@ -3,7 +3,7 @@
 import threading
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 from math import ceil
 from operator import itemgetter
@@ -216,6 +216,17 @@ class WordEncoder:
         ]
         for start, end in windows(len(ids), sentence_starts, self.window):
             yield start, ids[start:end], owners[start:end]
+
+    def stretches(self, words: Sequence[Word]) -> dict[range, list[Word]]:
+        """Runs of words that read the same alone as in the text: its windows, or else all of it.
+
+        Each comes with its words, spelled as they are read in the whole text.
+        """
+        runs = [range(int(own[0]), int(own[-1]) + 1) for _, _, own in self.cut(words)]
+        if sum(map(len, runs)) > len(words):  # A window ends inside a word.
+            runs = [range(len(words))]
+        spelled = forms(words, self._tokenize)
+        return {run: [replace(words[n], text=spelled[n]) for n in run] for run in runs}
 
     def _padded(self, rows: list[list[int]]) -> dict[str, Tensor]:
         """The model's inputs. `tokenizer.pad` would need a padding token, which GPT-2 lacks."""

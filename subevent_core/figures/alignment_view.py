@@ -42,10 +42,10 @@ class AlignmentView:
         return to_html([self])
 
     def json(self) -> str:
-        """The alignment as one line. Under a what-if, `before` holds the pair's own label."""
+        """The alignment as one line. Under a what-if, `before` holds the prediction without it."""
         record = self.alignment.to_record()
         if before := self.before:
-            record["before"] = {"label": before.own_label, "probabilities": before.probabilities}
+            record["before"] = {"label": before.label, "probabilities": before.probabilities}
         return json.dumps(record, ensure_ascii=False)
 
     def messages(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Everything that the model computed for one pair, and what it would compute otherwise."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from subevent_core.document import LABELS, Document, Mention, mirrored
 from subevent_core.errors import InputError
 from subevent_core.subevents import pruning, transport
 from subevent_core.subevents.decoding import OperatingPoint, decode
+from subevent_core.subevents.evidence import Evidence
 from subevent_core.subevents.pairs import Block
 from subevent_core.subevents.scoring import PairScorer
 from subevent_core.subevents.settings import Pruning
@@ -35,12 +36,14 @@ class WhatIf:
         settings: In place of those that the model was trained with.
         keep: Words forced into the graph.
         drop: Words forced out. A path word stays, and so does one that connects a kept word.
+        hide: Words that the encoder sees as its mask token. Trees and mentions stay as they are.
         solver: `pot` finds the plan with the POT library, to confirm that of the `builtin` one.
     """
 
     settings: Pruning | None = None
     keep: frozenset[int] = field(default_factory=frozenset)
     drop: frozenset[int] = field(default_factory=frozenset)
+    hide: frozenset[int] = field(default_factory=frozenset)
     solver: str = SOLVERS[0]
 
 
@@ -63,6 +66,9 @@ class Alignment:
         point: How the probabilities became a label.
         removals: The probabilities without each kept word, for the pair in text order. Empty
             beyond `MAX_REMOVAL_NODES`.
+        path_only: The path-only head computed it.
+        scored: False for a pair that `predict` passes over, and so counts as unrelated.
+        evidence: Strongest first. None until it has been measured.
     """
 
     document: Document
@@ -86,6 +92,9 @@ class Alignment:
     learned_cost: bool
     point: OperatingPoint
     removals: dict[int, list[float]]
+    path_only: bool = False
+    scored: bool = True
+    evidence: list[Evidence] | None = None
 
     def __repr__(self) -> str:
         pair = f"{self.source.text!r}, {self.target.text!r}"
@@ -136,6 +145,7 @@ class Alignment:
     def to_record(self) -> dict[str, Any]:
         """The JSON form that `subevent explain` prints."""
         words = zip(self.document.words, self.heads, self.roles, strict=True)
+        spans = [asdict(span) | {"words": [*span.words]} for span in self.evidence or ()]
         return {
             "source": self.source.id,
             "target": self.target.id,
@@ -163,7 +173,25 @@ class Alignment:
             "marginal_error": self.errors[-1] if self.errors else 0.0,
             "influence": [{"word": w, "change": round(c, 6)} for w, c in self.influence().items()],
             "settings": msgspec.to_builtins(self.settings),
+            **({} if self.evidence is None else {"evidence": spans}),
         }
+
+
+def named(document: Document, name: str) -> Mention:
+    """The mention with this id, or else the only one with these words, in any case."""
+    found = [m for m in document.mentions if m.id == name]
+    found = found or [m for m in document.mentions if m.text.casefold() == name.casefold()]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        around = (document.text[max(0, m.start - 25) : m.end + 25].split() for m in found)
+        choices = [f'{m.id} ("{" ".join(words)}")' for m, words in zip(found, around, strict=True)]
+        problem = f'"{name}" names {len(found)} mentions. Give the id of one'
+    else:
+        choices = [f"{m.id} ({m.text})" for m in document.mentions]
+        problem = f'there is no mention "{name}". Its mentions'
+    listed = ", ".join(choices[:12]) + ", ..." * (len(choices) > 12)
+    raise InputError(f"{document.id}: {problem}: {listed or 'none'}.")
 
 
 def align(

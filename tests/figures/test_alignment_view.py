@@ -18,6 +18,7 @@ from subevent_core.figures.alignment_charts import convergence_chart, influence_
 from subevent_core.figures.alignment_view import AlignmentView
 from subevent_core.figures.dependency_graph import dependency_graph
 from subevent_core.figures.transport_heatmap import transport_heatmap
+from subevent_core.formats import corpora
 from subevent_core.subevents.alignment import IN_GRAPH, WhatIf
 from subevent_core.subevents.settings import PRESETS
 
@@ -272,3 +273,42 @@ def test_pot_finds_the_same_plan(lens, document, preset):
     assert pots.converged
     assert 0 < abs(pots.plan - ours.plan).sum() < 0.01
     assert pots.probabilities == pytest.approx(ours.probabilities, abs=0.02)
+
+
+def test_the_command_takes_words_and_gives_evidence_for_both_versions_of_an_edit(explain, tmp_path):
+    (tmp_path / "short.txt").write_text("During the storm, waves flooded the harbour.")
+    result = explain("short.txt --pair Storm flooded --evidence --edit During Before --solver pot")
+    for line, cue in zip(result.stdout.splitlines(), ("During", "Before"), strict=True):
+        record = json.loads(line)
+        assert (record["source"], record["solver"]) == ("e1", "pot")
+        assert (0, 6, cue) in [(s["start"], s["end"], s["text"]) for s in record["evidence"]]
+
+
+def test_words_that_name_two_mentions_list_both(lens):
+    text = "One storm passed. Another storm sank a boat."
+    mentions = [Mention("a", 4, 9, "storm"), Mention("b", 26, 31, "storm")]
+    with pytest.raises(InputError, match=r'2 mentions.*a \("One storm.*b \(".*storm sank'):
+        lens.explain(Document("two", text, "en").annotated(mentions), "storm", "b")
+
+
+def test_a_what_if_that_changes_nothing_keeps_the_label_that_the_hierarchy_gave(lens):
+    first = next(
+        found
+        for document in corpora.load("demo:en")
+        for link in lens.predict(document).relations
+        if (found := lens.explain(document, link.target, link.source)).label != found.own_label
+    )
+    pair = first.source.id, first.target.id
+    changes = Changes().forcing(first.rows[0], first.roles[first.rows[0]] == "kept")
+    after, before = ask(lens, first.document, *pair, changes)
+    assert after.label == before.label != after.own_label
+    assert "the label holds" in explanation.change(before, after)
+    assert "one consistent hierarchy" in explanation.decision(after)
+
+
+def test_a_word_that_a_new_head_puts_on_the_path_is_not_called_forced_out(lens, document):
+    storm, waves = index(document, "storm"), index(document, "waves")
+    changes = Changes(drop=frozenset({waves}), heads=((storm, waves),))
+    after, before = ask(lens, document, "storm", "flooded", changes)
+    assert after.roles[waves] == "path"
+    assert "forced" not in explanation.change(before, after)

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
+import numpy as np
 
-from subevent_core.document import Document
+from subevent_core.document import LABELS, NOREL, Document, mirrored
 from subevent_core.errors import InputError
 from subevent_core.lens import Lens
-from subevent_core.subevents.alignment import Alignment, WhatIf
+from subevent_core.subevents.alignment import SOLVERS, Alignment, WhatIf
+from subevent_core.subevents.decoding import decode
+from subevent_core.subevents.scoring import PairScores
 from subevent_core.subevents.settings import PRESETS, Pruning
 from subevent_core.syntax.correction import with_heads
 
@@ -31,6 +34,8 @@ class Changes:
         keep: Words forced into the graph.
         drop: Words forced out.
         heads: Each a word and its new head, or None to make it the root. Applied in order.
+        hide: Words hidden from the encoder.
+        solver: One of `SOLVERS`.
     """
 
     preset: str = "default"
@@ -38,6 +43,8 @@ class Changes:
     keep: frozenset[int] = frozenset()
     drop: frozenset[int] = frozenset()
     heads: tuple[tuple[int, int | None], ...] = ()
+    hide: frozenset[int] = frozenset()
+    solver: str = SOLVERS[0]
 
     def applied_to(self, trained: Pruning) -> Pruning:
         """The settings of a model with these changes, checked."""
@@ -49,6 +56,10 @@ class Changes:
             return msgspec.convert({**fields, **preset, **self.settings}, Pruning, strict=False)
         except msgspec.ValidationError as error:
             raise InputError(f"settings: {error}. The settings are {', '.join(fields)}.") from error
+
+    def without_words(self) -> "Changes":
+        """The changes that can be made to any text."""
+        return Changes(self.preset, self.settings, solver=self.solver)
 
     def forcing(self, word: int, inside: bool | None) -> "Changes":
         """With `word` forced in or out, or for None left to the model."""
@@ -68,12 +79,27 @@ def ask(
     *,
     protocol: str = "all-pairs",
 ) -> tuple[Alignment, Alignment | None]:
-    """The pair's alignment under `changes`, and the one before them if they change anything."""
+    """The pair's alignment under `changes`, and the one before them if they change anything.
+
+    The label is decoded with the document's other pairs, which keep their probabilities.
+    """
     changes = changes or Changes()
     before = lens.explain(text, source, target, protocol=protocol)
     document = with_heads(before.document, changes.heads)
     settings = changes.applied_to(before.settings)
-    what_if = WhatIf(settings, frozenset(changes.keep), frozenset(changes.drop))
+    keep, drop, hide = map(frozenset, (changes.keep, changes.drop, changes.hide))
+    what_if = WhatIf(settings, keep, drop, hide, changes.solver)
     if what_if == WhatIf(before.settings) and document == before.document:
         return before, None
-    return lens.explain(document, source, target, what_if=what_if, protocol=protocol), before
+    after = lens.explain(document, source, target, what_if=what_if, protocol=protocol)
+    label = _among(after, lens.scores(text, protocol=protocol)) if before.scored else NOREL
+    return replace(after, label=label, scored=before.scored), before
+
+
+def _among(alignment: Alignment, scores: PairScores) -> str:
+    """The pair's label when its probabilities take the place of those in `scores`."""
+    pair = [scores.document.mentions.index(m) for m in (alignment.source, alignment.target)]
+    labels = [label if pair[0] < pair[1] else mirrored(label) for label in LABELS]
+    row, probabilities = np.all(scores.pairs == sorted(pair), axis=1), scores.probabilities.copy()
+    probabilities[row] = [alignment.probabilities[label] for label in labels]
+    return labels[int(decode(scores.pairs, probabilities, alignment.point)[row][0])]

@@ -7,6 +7,7 @@ import numpy as np
 from subevent_core.analysis.what_if import differences
 from subevent_core.document import CHILD_PARENT, COREF, NOREL, PARENT_CHILD, Document, mirrored
 from subevent_core.subevents.alignment import IN_GRAPH, Alignment
+from subevent_core.subevents.evidence import Evidence
 from subevent_core.subevents.settings import EVERY_SENTENCE
 from subevent_core.subevents.sinkhorn import CHECK_EVERY, TOLERANCE
 
@@ -16,12 +17,21 @@ _CLAIMS = {
     COREF: "{0} and {1} are the same event",
     NOREL: "{0} and {1} are separate events",
 }
+_OUTCOMES = {
+    PARENT_CHILD: "{1} would be part of {0}",
+    CHILD_PARENT: "{0} would be part of {1}",
+    COREF: "they would be the same event",
+    NOREL: "the link would be lost",
+}
 _CHOSEN_BY = {
     "path": "the graph is the path alone",
     "tree": "the graph is the whole tree",
     "random": "words are chosen at random",
     "nearest": "the words nearest in the tree are chosen",
 }
+#: Evidence that moves the probability by less than this is not shown.
+_NOTICEABLE = 0.01
+_MOST_SHOWN = 5
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -44,9 +54,10 @@ def gold(document: Document, source: str, target: str) -> str | None:
 
 
 def shown_words(alignment: Alignment) -> list[int]:
-    """The sentences that hold a candidate or a word of the graph, as word indices."""
+    """The sentences that hold a candidate, a word of the graph or evidence, as word indices."""
     words = alignment.document.words
-    sentences = {words[word].sentence for word in alignment.words_with(*IN_GRAPH, "nil")}
+    marked = [*alignment.what_if.hide, *(span.words[0] for span in strongest(alignment))]
+    sentences = {words[w].sentence for w in (*alignment.words_with(*IN_GRAPH, "nil"), *marked)}
     return [index for index, word in enumerate(words) if word.sentence in sentences]
 
 
@@ -59,6 +70,38 @@ def names(alignment: Alignment) -> dict[int, str]:
             seen[text] += 1
             texts[word] += str(seen[text]).translate(_SUBSCRIPTS)
     return texts
+
+
+def strongest(alignment: Alignment) -> list[Evidence]:
+    """The evidence that is worth a reader's attention."""
+    spans = (alignment.evidence or [])[:_MOST_SHOWN]
+    return [span for span in spans if abs(span.change) >= _NOTICEABLE]
+
+
+def why(alignment: Alignment) -> str | None:
+    """The strongest evidence in one sentence, once it has been measured."""
+    if alignment.evidence is None:
+        return None
+    if not alignment.evidence:
+        return "The text has no words besides the two events, so there is nothing to hide."
+    if not (spans := strongest(alignment)):
+        return "No one phrase decides this: hiding any that was measured moves it by under a point."
+    span, label = spans[0], alignment.label
+    other, words = alignment.decided(span.probabilities), quoted(" ".join(span.text.split()))
+    if label == alignment.own_label != other:
+        now, then = (
+            found[label if other == NOREL else other]
+            for found in (alignment.probabilities, span.probabilities)
+        )
+        outcome = _OUTCOMES[other].format(
+            *map(quoted, (alignment.source.text, alignment.target.text))
+        )
+        return f"Without {words}, {outcome}: {now:.0%} to {then:.0%}."
+    side, verb = ("for", "falls") if span.change < 0 else ("against", "rises")
+    return (
+        f"{words} counts most, {side} this answer: without it, "
+        f"{alignment.probability:.0%} {verb} to {span.probabilities[label]:.0%}."
+    )
 
 
 def summary(alignment: Alignment) -> str:
@@ -80,23 +123,38 @@ def summary(alignment: Alignment) -> str:
 
 
 def change(before: Alignment, after: Alignment) -> str:
-    """What a what-if did. Both labels are the pair's own, as a what-if decodes no hierarchy."""
-    label = before.own_label
+    """What a what-if did."""
+    label = before.label
     move = _points(after.probabilities[label] - before.probabilities[label])
     outcome = "holds" if after.label == label else f"becomes {after.label}"
-    named, words = names(after), after.document.words
-    moved = (w for w, old in enumerate(before.document.words) if old.head != words[w].head)
-    edits = {"forced in": after.what_if.keep, "forced out": after.what_if.drop, "new head": moved}
+    named, words, what_if = names(after), after.document.words, after.what_if
+    bridges = set(after.words_with("bridge"))
+    edits = {
+        "forced in": what_if.keep,
+        "forced out": what_if.drop - bridges,
+        "needed as a bridge, so not forced out": what_if.drop & bridges,
+        "hidden from the encoder": what_if.hide,
+        "new head": {w for w, old in enumerate(before.document.words) if old.head != words[w].head},
+    }
     listed = [
         f" {quoted(named.get(word, words[word].text))}: {edit}."
         for edit, some in edits.items()
         for word in sorted(some)
     ]
+    same_problem = (before.rows, before.columns) == (after.rows, after.columns)
+    if what_if.solver == "pot" and after.rows and same_problem:
+        moved = np.abs(after.plan - before.plan).sum() / 2
+        listed.append(f" POT's plan sends {moved:.2%} of the mass elsewhere.")
     return f"What-if: {label} moves {move}, and the label {outcome}.{''.join(listed)}"
 
 
 def decision(alignment: Alignment) -> str | None:
     """Why the label is not simply the likeliest one, where it is not."""
+    if not alignment.scored:
+        return (
+            "In a text with this many events, not every pair is scored. This one was passed over, "
+            f"so it counts as {NOREL}. Scored alone, it is {alignment.own_label}."
+        )
     if alignment.label != alignment.own_label:
         return (
             f"Alone, this pair would be {alignment.own_label}. It is {alignment.label} so that "
@@ -117,10 +175,10 @@ def convergence(alignment: Alignment) -> str:
         return "This pair has no candidate words, so there was nothing to transport."
     iterations, error = CHECK_EVERY * len(alignment.errors), alignment.errors[-1]
     state = "converged in" if alignment.converged else "has NOT converged after"
-    return (
-        f"Sinkhorn {state} {iterations} iterations: "
-        f"marginal error {error:.1e}, tolerance {TOLERANCE:.0e}."
-    )
+    ending = f"Sinkhorn {state} {iterations} iterations"
+    if alignment.what_if.solver == "pot":
+        ending = f"POT's Sinkhorn {'converged' if alignment.converged else 'has NOT converged'}"
+    return f"{ending}: marginal error {error:.1e}, tolerance {TOLERANCE:.0e}."
 
 
 def cautions(alignment: Alignment) -> list[str]:
@@ -152,6 +210,9 @@ def method(alignment: Alignment) -> str:
     masses = "equal"
     if settings.equations == "paper":
         masses = "the softmax of tree distances" if settings.syntax else masses
+    elif str(settings.equations) == "learned":
+        cost += ", less a learned score of how likely the word is to decide the pair"
+        masses = f"equal, and those scores give this pair's NIL {alignment.column_mass[-1]:.0%}"
     else:
         masses = f"equal, with {settings.nil_mass:.0%} for NIL"
         if settings.syntax:
@@ -177,6 +238,9 @@ def facts(alignment: Alignment) -> dict[int, dict[str, str]]:
         found[word] = {"Arc": "root" if head is None else f"{label} of {quoted(named[head])}"}
         if alignment.steps[0, word] >= 0:
             found[word]["Steps to the events"] = " and ".join(map(str, alignment.steps[:, word]))
+    for span in alignment.evidence or ():
+        for word in named.keys() & span.words:
+            found[word][f"Hiding {quoted(span.text)}"] = _points(span.change)
     if not alignment.rows:
         return found
     received = Counter(alignment.winners.values())
@@ -190,7 +254,7 @@ def facts(alignment: Alignment) -> dict[int, dict[str, str]]:
             mass, cost = alignment.plan[row, at], alignment.cost[row, at]
             found[word][f"To {name}"] = f"mass {mass:.2g}, cost {cost:.2f}"
     for word, move in influence.items():
-        found[word]["Removing it"] = _points(move)
+        found[word]["Out of the graph"] = _points(move)
     return found
 
 
