@@ -42,18 +42,26 @@ def corpora() -> Path:
     return Path(os.environ.get("SUBEVENT_DATA") or default).expanduser()
 
 
+def is_full(error: OSError) -> bool:
+    """Whether a disk or a quota had no room left."""
+    return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def failure(place: Path | str, error: OSError) -> WriteError:
+    """Why `place` could not be written, and what to do about it."""
+    remedy = "Free some space there" if is_full(error) else "Check the path and its rights"
+    return WriteError(f"{place}: this cannot be written ({error.strerror or error}). {remedy}.")
+
+
 @contextmanager
 def writing(place: Path | str) -> Iterator[None]:
-    """Report a system error inside as a failure to write `place`, with what to do about it."""
+    """Report a system error inside as a failure to write `place`."""
     try:
         yield
     except BrokenPipeError:  # The reader has had enough, as `head` does.
         raise
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        remedy = "Free some space there" if full else "Check the path and its rights"
-        reason = error.strerror or error
-        raise WriteError(f"{place}: this cannot be written ({reason}). {remedy}.") from error
+        raise failure(place, error) from error
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 
+import msgspec
 import numpy as np
 
 from subevent_core.errors import ModelError
@@ -16,6 +17,13 @@ _PAIRS_AT_ONCE = 4096
 
 #: Called with the texts done and the texts in all.
 Progress = Callable[[int, int], None]
+
+
+class _Reading(msgspec.Struct):
+    """How a model was trained to read, as its `sentence_bert_config.json` says."""
+
+    max_seq_length: int | None = None
+    do_lower_case: bool = False
 
 
 class SentenceEmbedder:
@@ -36,12 +44,16 @@ class SentenceEmbedder:
 
         folder = hub.fetch(model, progress)
         try:
+            file = folder / "sentence_bert_config.json"
+            own = msgspec.json.decode(file.read_bytes() if file.exists() else b"{}", type=_Reading)
             words = modules.Transformer(
                 str(folder),
+                max_seq_length=own.max_seq_length,
+                do_lower_case=own.do_lower_case,
                 config_kwargs={"output_hidden_states": True},
                 model_kwargs={"use_safetensors": True},
             )
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, msgspec.MsgspecError) as error:
             raise ModelError(
                 f"{model} could not be read as a Sentence-BERT model ({type(error).__name__}). "
                 "Give a hub name or a folder with safetensors weights."

@@ -110,7 +110,7 @@ def _located(encoder: str, head: Path) -> str:
     folder = (head.parent / encoder).resolve()
     if encoder.startswith("./") and folder.parent == head.parent.resolve() and folder.is_dir():
         return str(folder)
-    if re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", encoder):
+    if re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?(@\w[\w.-]*(/\w[\w.-]*)*)?", encoder):
         return encoder
     raise ModelError(
         f'{head}: its encoder "{encoder}" is neither a name on the hub nor a folder beside it. '

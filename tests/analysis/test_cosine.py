@@ -79,3 +79,7 @@ def test_the_verdict_names_the_side_that_follows_similarity(sign, column, answer
 def test_an_empty_slice_has_no_verdict():
     found = cosine.breakdown(table_run(0), np.arange(0), cosine.Cosines.of(np.ones(300)), (COREF,))
     assert found.verdict.startswith("No answer")
+
+
+def test_a_text_is_read_in_parts_as_long_as_the_model_was_trained_on(embedder):
+    assert embedder._model.max_seq_length == 128  # Its tokenizer would take 512.
