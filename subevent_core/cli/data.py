@@ -52,8 +52,12 @@ def get(names: tuple[str, ...]) -> None:
         click.echo(f"{corpus.title} ({corpus.credit}). Licence: {corpus.licence}.", err=True)
         with tqdm(unit="B", unit_scale=True, delay=1, disable=None) as bar:
             folder = downloads.get(corpus, bar.update)
-        unchecked = "".join(f" {name} has no known checksum." for name in corpus.unchecked)
-        click.echo(f"{corpus.name} is in {folder}. Its checksum is right.{unchecked}")
+        click.echo(f"{corpus.name} is in {folder}. Its checksum is right.")
+        here = [name for name in corpus.unchecked if (folder / name).exists()]
+        if here:
+            click.echo(f"These have no known checksum: {', '.join(here)}.")
+        if missing := [name for name in corpus.unchecked if name not in here]:
+            click.echo(f"This copy lacks {', '.join(missing)}. Move it away to get them too.")
 
 
 @command.command()

@@ -1,14 +1,18 @@
 """Downloads, from a server on this machine that has GitHub's paths."""
 
+import csv
 import io
+import json
 import tarfile
 import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from subevent_core import InputError
+from subevent_core.formats import corpora as named
 from subevent_core.formats.corpora import catalogue, downloads
 
 FILES = {"en/test/a.tsvx": b"Text\tOne.\n", "notes.txt": b"Two."}
@@ -37,12 +41,16 @@ def served(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             body = answers.get(self.path, b"")
-            self.send_response(200 if body else 404)
+            busy = answers.pop(f"busy {self.path}", None)
+            self.send_response(busy or (200 if body else 404))
             self.send_header("Content-Length", len(body) + answers.get("missing", 0))
             self.end_headers()
             self.wfile.write(body)
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         monkeypatch.setenv("SUBEVENT_MIRROR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -119,4 +127,67 @@ def test_a_file_without_a_checksum_must_be_readable(corpus, data, served):
     sources = (*corpus.sources, catalogue.Source("owner/more", "def", {"t": "t.conllu"}))
     with pytest.raises(InputError, match="not a CoNLL-U word"):
         downloads.get(replace(corpus, sources=sources, unchecked=("t.conllu",)))
+    assert not list(data.iterdir())
+
+
+def test_a_busy_server_is_asked_again_and_progress_adds_up(corpus, served):
+    served[f"busy {RAW}"], sizes = 429, []
+    downloads.get(corpus, sizes.append)
+    assert sum(sizes) == len(served[RAW]) + len(served[ARCHIVE])
+
+
+def test_a_failure_leads_to_the_files_at_their_commit(corpus, served):
+    del served[RAW]
+    with pytest.raises(InputError, match=r"github\.com/owner/more/tree/def"):
+        downloads.get(corpus)
+
+
+def test_every_treebank_comes_with_its_train_file():
+    for source in catalogue.CORPORA["ud"].sources:
+        assert sum(path.endswith("-train.conllu") for path in source.paths) == 1
+
+
+def sources_of_texts(folder):
+    """The files of the three repositories, in their own formats, as the articles imply them."""
+    found = {
+        file.stem: [json.loads(line) for line in file.read_bytes().splitlines()]
+        for file in folder.glob("*.jsonl")
+    }
+    files = {"raw/ids.tsv": "other\n" + "".join(f"{r['id']}\n" * 2 for r in found["ntrex-en"])}
+    for name in [name for name in found if name.startswith("ntrex")]:
+        lines = "Left out.\n" + "".join(f"{record['text']} \n" for record in found[name])
+        files[f"raw/{name[-2:]}.txt"] = lines.replace("\n", "\r\n")
+    for year, records in (2019, found["wikinews-en"][:99]), (2020, found["wikinews-en"][99:]):
+        rows = [[r["id"], year, *f"{r['text']}\n\n".split("\n", 1)] for r in records]
+        table = csv.writer(content := io.StringIO(), lineterminator="\n")
+        table.writerows([["url", "date", "title", "text"], ["other", year, "Left", "out."], *rows])
+        files[f"raw/{year}.csv"] = content.getvalue()
+    for record in found["wikipedia-en"] + found["wikipedia-nl"]:
+        files[f"raw/{record['id']}.naf"] = (
+            f'<NAF><nafHeader><public uri="{escape(record["url"])}"/></nafHeader>'
+            f"<raw><![CDATA[{record['text']}]]></raw></NAF>"
+        )
+    return {
+        f"/{source.repository}/raw/{source.commit}/{path}": files[own].encode()
+        for source in catalogue.CORPORA["texts"].sources
+        for path, own in source.paths.items()
+    }
+
+
+def test_texts_are_put_together_as_they_were_labelled(corpora, run, served, request):
+    if not (corpora / "texts").is_dir():
+        pytest.skip("needs the corpus texts")
+    served.update(sources_of_texts(corpora / "texts"))
+    expected = list(named.load("texts:wikipedia-nl"))
+    data = request.getfixturevalue("data")
+    result = run("data", "get", "texts")
+    assert (result.exit_code, "CC BY 2.5" in result.stderr) == (0, True)
+    assert len(list((data / "texts").iterdir())) == 9
+    assert list(named.load("texts:wikipedia-nl")) == expected
+    assert list(named.load("real:dev"))
+
+
+def test_a_source_that_cannot_be_built_from_is_refused(corpus, data):
+    with pytest.raises(InputError, match="checksum"):
+        downloads.get(replace(corpus, build=lambda folder: json.loads("<html>"), checksum="other"))
     assert not list(data.iterdir())

@@ -1,8 +1,11 @@
 """The public corpora: what they are, whose they are, and where their files lie on GitHub."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from subevent_core.errors import InputError
+from subevent_core.formats.corpora import texts
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,11 @@ class Source:
     commit: str
     paths: dict[str, str]
 
+    @property
+    def page(self) -> str:
+        """Where a browser shows these files. The commit need not lie on the default branch."""
+        return f"https://github.com/{self.repository}/tree/{self.commit}"
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -27,6 +35,7 @@ class Corpus:
         files: A pattern for the paths, in the corpus's folder, that `checksum` covers.
         checksum: See `downloads.checksum`. GitHub's archives change; the files in them do not.
         unchecked: Treebank files whose checksum is not known. They must be valid CoNLL-U.
+        build: Makes the corpus's files from the downloaded ones, in the folder that it is given.
     """
 
     name: str
@@ -38,13 +47,24 @@ class Corpus:
     files: str
     checksum: str
     unchecked: tuple[str, ...] = ()
+    build: Callable[[Path], None] | None = None
 
 
-def _treebank(name: str, code: str, commit: str, *more: str) -> Source:
-    files = ["LICENSE.txt", *(f"{code}-ud-{split}.conllu" for split in ("dev", "test", *more))]
+def _treebank(name: str, code: str, commit: str) -> Source:
+    files = ["LICENSE.txt", *(f"{code}-ud-{split}.conllu" for split in ("train", "dev", "test"))]
     return Source(f"UniversalDependencies/UD_{name}", commit, {f: f"UD_{name}/{f}" for f in files})
 
 
+_TREEBANKS = (
+    _treebank("Danish-DDT", "da_ddt", "85faf86dc3"),
+    _treebank("Dutch-Alpino", "nl_alpino", "95e374a608d114ec6c6b32f0fbd5f324d29ef286"),
+    _treebank("Dutch-LassySmall", "nl_lassysmall", "7880e0bc4c"),
+    _treebank("English-EWT", "en_ewt", "15d613d844"),
+    _treebank("Spanish-GSD", "es_gsd", "57c0456446"),
+    _treebank("Turkish-BOUN", "tr_boun", "f828b02872123a8dfb336584eab0767c4e55c5f9"),
+    _treebank("Turkish-IMST", "tr_imst", "bcd48daa99"),
+    _treebank("Urdu-UDTB", "ur_udtb", "ed8da673c3"),
+)
 _CORPORA = (
     Corpus(
         "hieve",
@@ -84,7 +104,13 @@ _CORPORA = (
         "Cybulska and Vossen 2014",
         "982 English news articles with event identity across documents.",
         "CC BY 3.0",
-        (Source("tommasoc80/EventStoryLine", "46edefe", {"ECB+_LREC2014/": ""}),),
+        (
+            Source(
+                "tommasoc80/EventStoryLine",
+                "46edefee5e82e0917b823abe0a18bf8c7770f15c",
+                {"ECB+_LREC2014/": ""},
+            ),
+        ),
         r"ECB\+/\d+/\w+\.xml|ECBplus_coreference_sentences\.csv|LICENSEDATA\.TXT",
         "49e1bae1dc2154c58960a45e599381c0ac35ffb99a48e6095dccd4bbf822212a",
     ),
@@ -97,7 +123,7 @@ _CORPORA = (
         (
             Source(
                 "anastasia-zhukova/Diverse_CDCR_datasets",
-                "f266ddc1",
+                "f266ddc1654b91b4d45067bd66bf962c687a0604",
                 {
                     f"MEANTIME-prep/output_data/{split}/dataset.conll": f"{split}.conll"
                     for split in ("train", "val", "test")
@@ -113,19 +139,42 @@ _CORPORA = (
         "each treebank's contributors",
         "Eight treebanks in the six languages, for training the parser.",
         "CC BY-SA 4.0; Turkish-IMST and Urdu-UDTB CC BY-NC-SA 4.0",
-        (
-            _treebank("Danish-DDT", "da_ddt", "85faf86dc3"),
-            _treebank("Dutch-Alpino", "nl_alpino", "95e374a608"),
-            _treebank("Dutch-LassySmall", "nl_lassysmall", "7880e0bc4c"),
-            _treebank("English-EWT", "en_ewt", "15d613d844", "train"),
-            _treebank("Spanish-GSD", "es_gsd", "57c0456446"),
-            _treebank("Turkish-BOUN", "tr_boun", "f828b02872"),
-            _treebank("Turkish-IMST", "tr_imst", "bcd48daa99", "train"),
-            _treebank("Urdu-UDTB", "ur_udtb", "ed8da673c3"),
-        ),
+        _TREEBANKS,
         r"UD_[\w-]+/(\w+-ud-(dev|test)|tr_imst-ud-train)\.conllu",
         "96ba91bbbfecb6c01ff0704e7b75f2daae4c662bc48d1eb86ebd12155c334efc",
-        ("UD_English-EWT/en_ewt-ud-train.conllu",),
+        tuple(
+            name
+            for treebank in _TREEBANKS
+            for name in treebank.paths.values()
+            if name.endswith("-train.conllu") and "IMST" not in name
+        ),
+    ),
+    Corpus(
+        "texts",
+        "News and Wikipedia texts",
+        "NTREX-128 by Federmann, Kocmi and Xin 2022; Wikinews and Wikipedia contributors",
+        "1,883 articles in the six languages, without labels. The corpus real labels some of them.",
+        "NTREX CC BY-SA 4.0; Wikinews CC BY 2.5; Wikipedia CC BY-SA",
+        (
+            Source(
+                "MicrosoftTranslator/NTREX",
+                "8561f6a622db9edad1217683e5c83daefd8bb2bf",
+                texts.ntrex_paths(),
+            ),
+            Source(
+                "vanatteveldt/wikinews",
+                "347254178bf343f3801aac1d03c41cc09c35decb",
+                texts.wikinews_paths(),
+            ),
+            Source(
+                "cltl/DutchFrameNetData",
+                "30a7c8da0cafea27295192b9729d23f8fa9cca51",
+                texts.wikipedia_paths(),
+            ),
+        ),
+        r"(ntrex|wikinews|wikipedia)-\w\w\.jsonl",
+        "86a798258dfc64292b201f77cc0acdb6ed7be2562836ad86410c8e67fd621327",
+        build=texts.build,
     ),
 )
 CORPORA = {corpus.name: corpus for corpus in _CORPORA}
