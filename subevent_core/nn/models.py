@@ -1,5 +1,6 @@
 """Find a model by name or folder. A model is a folder of heads, one safetensors file each."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -50,12 +51,12 @@ def folder(model: str | Path, family: Family = SUBEVENTS) -> Path:
     )
 
 
-def unused_folder(name: str) -> Path:
+def unused_folder(name: str, *, without: Collection[Path] = ()) -> Path:
     """Where a new model goes among the user's own: `name`, or `name-2` if that is taken."""
     for number in count(1):
         path = paths.home() / "models" / (name if number == 1 else f"{name}-{number}")
         heads = [file for file in path.glob("*.safetensors") if "checkpoint" not in file.name]
-        if not heads and not (SHIPPED / path.name).exists():
+        if not heads and not (SHIPPED / path.name).exists() and path not in without:
             break
     return path
 

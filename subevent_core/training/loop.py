@@ -3,20 +3,19 @@
 import sys
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from random import Random
 from typing import Annotated, Generic, Protocol, TypeVar, cast
 
 import torch
 from msgspec import Meta
-from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from subevent_core import paths, processes
+from subevent_core import processes
 from subevent_core.nn.hardware import mixed_precision
 from subevent_core.nn.heads import Config
 from subevent_core.training.averaging import RecentMean, RunningMean, distillation_loss, using
+from subevent_core.training.checkpoints import Checkpoint
 
 Batch = TypeVar("Batch")
 Model = TypeVar("Model", bound=nn.Module, contravariant=True)
@@ -77,17 +76,18 @@ def fit(
     *,
     seed: int,
     dtype: torch.dtype,
-    checkpoint: Path | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> float:
     """Train `model`, leave it with the weights of its best epoch on dev, and return that score.
 
     A run that finds `checkpoint` goes on from it, and ends as an unbroken run would.
     """
     run = _Run(model, task, schedule, seed, dtype)
-    if checkpoint and checkpoint.exists():
-        for name, stored in load_file(checkpoint).items():
-            run.state[int(name)].copy_(stored)
-        _say(f"Resuming in epoch {int(run.epoch) + 1}")
+    if checkpoint and checkpoint.restore(run.state):
+        _say(f"Resuming in epoch {min(int(run.epoch) + 1, schedule.epochs)}")
+    elif checkpoint and checkpoint.path.exists():
+        _say("Starting afresh: the checkpoint is from other data, models or code, or is damaged.")
+    processes.wait()
     saved, per_step = time.monotonic(), max(schedule.batches_per_step, processes.count())
     layout, quiet = "{l_bar}{bar}| {remaining} left", True if processes.rank() else None
     log = _Log()
@@ -102,16 +102,15 @@ def fit(
                 if bar.disable:
                     log.update(done)
                 due = time.monotonic() - saved >= schedule.checkpoint_seconds
-                if checkpoint and due and not processes.rank():
-                    with paths.replacing(checkpoint) as temporary:
-                        save_file({str(i): t for i, t in enumerate(run.state)}, temporary)
+                if checkpoint and due:
+                    checkpoint.store(run.state)
                     saved = time.monotonic()
             _say(f"epoch {int(run.epoch) + 1} of {schedule.epochs}: dev {run.end_epoch():.1f}")
     for weight, best in zip(run.weights, run.best, strict=True):
         weight.data.copy_(best)
     model.eval()
-    if checkpoint and not processes.rank():
-        checkpoint.unlink(missing_ok=True)
+    if checkpoint:
+        checkpoint.end(run.state)
     return float(run.best_score)
 
 

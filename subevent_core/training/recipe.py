@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import Sequence
 from difflib import get_close_matches
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,10 +14,10 @@ from subevent_core.document import Document
 from subevent_core.encoder.pool import EncoderPool, shared_pool
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora
-from subevent_core.nn import models
 from subevent_core.nn.hardware import choose_device, choose_dtype
 from subevent_core.nn.heads import Config
 from subevent_core.syntax.words import with_words
+from subevent_core.training import checkpoints
 from subevent_core.training.loop import Batch, Model, Schedule, Task, fit
 
 RECIPES = paths.PROJECT / "train"
@@ -48,9 +47,8 @@ class Recipe(Config, frozen=True, kw_only=True):
         return shared_pool(device, choose_dtype(device, self.precision))
 
     def fit(self, model: Model, task: Task[Model, Batch]) -> float:
-        """Run the training loop. A killed run resumes if it is started with the same settings."""
-        name = sha256(msgspec.json.encode(self)).hexdigest()[:16]
-        checkpoint = Path(self.output) / f"checkpoint-{name}.safetensors"
+        """Run the training loop. A killed run resumes if nothing that it reads has changed."""
+        checkpoint = checkpoints.current().checkpoint(self, Path(self.output))
         dtype = self.pool().dtype
         return fit(model, task, self.schedule, seed=self.seed, dtype=dtype, checkpoint=checkpoint)
 
@@ -74,7 +72,7 @@ def read(name: str, overrides: Sequence[str] = ()) -> dict[str, Any]:
         raise InputError(f'recipe "{name}" was not found. Use a .toml file or {known}.') from None
     except ValueError as error:
         raise InputError(f"{path}: {error}. Correct the TOML.") from None
-    settings.setdefault("output", str(models.unused_folder(path.stem)))
+    settings.setdefault("output", "")
     for override in overrides:
         key, equals, value = override.partition("=")
         if not equals:

@@ -6,8 +6,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from msgspec.structs import replace
+
+from subevent_core import paths
 from subevent_core.errors import InputError
+from subevent_core.training import fingerprint, output
 from subevent_core.training import recipe as recipes
+from subevent_core.training.checkpoints import Run, as_system_error
 
 #: For each task: its module in this package, its recipe class, its function and its dev measure.
 TASKS = {
@@ -42,13 +47,25 @@ def checked(name: str, overrides: Sequence[str] = ()) -> Any:
     return recipes.check(settings, resolve_name(f"{__package__}.{module}:{kind}"))
 
 
-def train(name: str, overrides: Sequence[str] = ()) -> Trained:
-    """Check a recipe, then train and save its model."""
+def train(name: str, overrides: Sequence[str] = (), *, overwrite: bool = False) -> Trained:
+    """Check a recipe, then train and save its model.
+
+    Args:
+        overwrite: Replace the head that `output` has already.
+    """
     recipe = checked(name, overrides)
     module, _, function, measure = TASKS[recipe.task]
-    output = Path(recipe.output)
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"output: cannot write to {output} ({error.strerror}).") from error
-    return Trained(output, measure, resolve_name(f"{__package__}.{module}:{function}")(recipe))
+    run = Run(fingerprint.of_settings(recipe), saves_model=bool(output.head_of(recipe)))
+    with output.claimed(recipe, Path(name).stem, run, overwrite=overwrite) as folder:
+        run.contents.note(recipe)
+        work = resolve_name(f"{__package__}.{module}:{function}")
+        try:
+            with run.under_way(folder), as_system_error():
+                score = work(replace(recipe, output=str(folder)))
+        except (paths.WriteError, OSError) as error:
+            if isinstance(error, OSError) and not paths.is_full(error):
+                raise
+            cause = error if isinstance(error, paths.WriteError) else paths.failure(folder, error)
+            then = " Then run this again, and it resumes." if run.files(folder) else ""
+            raise paths.WriteError(f"{cause}{then}") from error
+    return Trained(folder, measure, score)

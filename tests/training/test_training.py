@@ -1,5 +1,6 @@
 """Training end to end, on a made-up corpus and a tiny encoder built on the spot."""
 
+import errno
 import itertools
 import json
 import random
@@ -23,7 +24,8 @@ from subevent_core.cli import main
 from subevent_core.formats.corpora import load
 from subevent_core.nn import models
 from subevent_core.scoring.scores import relation_score
-from subevent_core.training import loop, recipe, tasks
+from subevent_core.training import fingerprint, loop, output, recipe, tasks
+from subevent_core.training.checkpoints import Run
 from subevent_core.training.experiments import results
 from subevent_core.training.relations.train import RelationTask
 
@@ -192,6 +194,93 @@ def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(world, tmp_path, monke
     assert not list((tmp_path / "broken").glob("checkpoint*"))
 
 
+def killed(settings, monkeypatch, **options):
+    """Train until the second epoch."""
+    learn = loop._Run.learn
+
+    def dying(run, batches, done):
+        if run.epoch:
+            raise KeyboardInterrupt
+        learn(run, batches, done)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop._Run, "learn", dying)
+        tasks.train("subevents", settings, **options)
+
+
+def reverse_links(folder):
+    """Change every label, and neither a file's name nor its size."""
+    for file in folder.iterdir():
+        file.write_text(file.read_text().replace("SuperSub", "SubSuper"))
+
+
+def test_a_killed_run_starts_afresh_on_corrected_data(world, tmp_path, monkeypatch, capsys):
+    data = shutil.copytree(world / "train", tmp_path / "data")
+    settings = small(world, f"train={data}", "schedule.epochs=2", "schedule.checkpoint_seconds=0")
+    killed([*settings, f"output={tmp_path / 'broken'}"], monkeypatch)
+    reverse_links(data)
+    for name in "broken", "whole":
+        tasks.train("subevents", [*settings, f"output={tmp_path / name}"])
+    assert capsys.readouterr().err.count("Starting afresh") == 1
+    assert torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "broken"))
+
+
+def test_a_key_follows_the_base_model_the_encoder_and_the_code(world, tmp_path, monkeypatch):
+    base, encoder = (shutil.copytree(world / n, tmp_path / n) for n in ("base", "encoder"))
+    checked = tasks.checked("subevents", small(world, f"base={base}", encoders(tmp_path)))
+    keys = [fingerprint.Contents().key(checked)]
+    (base / "checkpoint-a-b.safetensors").write_text("under way")
+    assert fingerprint.Contents().key(checked) == keys[0]
+    for file in base / "parser.safetensors", encoder / "model.safetensors":
+        file.write_bytes(file.read_bytes()[:-1] + b"x")
+        keys.append(fingerprint.Contents().key(checked))
+    monkeypatch.setattr(fingerprint, "_code", lambda: "another release")
+    assert len({*keys, fingerprint.Contents().key(checked)}) == 4
+
+
+def test_a_head_is_replaced_only_when_asked_and_never_if_it_is_read(world, tmp_path, monkeypatch):
+    settings = small(world, "schedule.epochs=2", "schedule.checkpoint_seconds=0")
+    settings.append(f"output={tmp_path}")
+    tasks.train("subevents", settings)
+    before = weights(tmp_path).clone()
+    settings.append("seed=2")
+    with pytest.raises(InputError, match="--overwrite"):
+        tasks.train("subevents", settings)
+    with pytest.raises(InputError, match="the input `teacher`"):
+        tasks.train("subevents", [*settings, f"teacher={tmp_path}"], overwrite=True)
+    killed(settings, monkeypatch, overwrite=True)
+    assert torch.equal(weights(tmp_path), before)
+    tasks.train("subevents", settings)  # It resumes, which needs no flag.
+    assert not torch.equal(weights(tmp_path), before)
+
+
+def test_runs_at_once_get_a_folder_each_and_resume_in_their_own(home):
+    def claim(seed, *more):
+        checked = tasks.checked("subevents", ["train=a", "dev=b", *more])
+        return output.claimed(checked, "subevents", Run(seed), overwrite=True)
+
+    with claim("one") as first, claim("two") as second:
+        assert (first.name, second.name) == ("subevents", "subevents-2")
+        with pytest.raises(InputError, match="another run"):
+            claim("three", f"output={first}").__enter__()
+        (second / "checkpoint-two-a.safetensors").touch()
+    with claim("two") as again:
+        assert again == second
+
+
+def test_a_full_disk_does_not_cost_the_finished_model(world, tmp_path, monkeypatch):
+    def full(*arguments, **options):
+        raise shutil.Error([("from", "to", str(OSError(errno.ENOSPC, "No space left on device")))])
+
+    settings = small(world, "schedule.epochs=1", f"output={tmp_path}")
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"No space.*it resumes"):
+        patch.setattr(shutil, "copytree", full)
+        tasks.train("subevents", settings)
+    monkeypatch.setattr(loop._Run, "learn", None)
+    tasks.train("subevents", settings)
+    assert [file.name for file in tmp_path.glob("*.safetensors")] == ["relations.safetensors"]
+
+
 def test_a_log_file_is_told_the_time_left(world, monkeypatch, capsys):
     clock = itertools.count(step=10)
     monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: next(clock)))
@@ -256,6 +345,22 @@ def test_an_experiment_writes_a_result_with_a_value_for_each_seed(world, tmp_pat
     assert all(len(row.values["Toy, all pairs"]) == 2 for row in result.rows)
     assert all(0 < shift <= 100 for shift in result.rows[0].values["Toy, shift by kept words"])
     assert min(result.rows[0].values["Toy, published"]) > 80
+
+
+def test_an_experiment_keeps_its_scores_until_its_data_changes(world, tmp_path, home, capsys):
+    test = shutil.copytree(world / "dev", tmp_path / "test")
+    split = f"{{train='{world / 'train'}', dev='{world / 'dev'}', tests={{Toy='{test}'}}}}"
+    settings = ["recipe=subevents", f"settings={json.dumps(small(world))}", f"splits=[{split}]"]
+
+    def score():
+        tasks.train("table5", [*settings, "seeds=[1]", "rows=[{name='Full'}]"])
+        [row] = results.load(home / "results" / "table5.json").rows
+        return row.values["Toy, all pairs"][0], "Kept from" in capsys.readouterr().err
+
+    first, _ = score()
+    assert score() == (first, True)
+    reverse_links(test)
+    assert score()[0] < 20 < first
 
 
 @pytest.mark.parametrize(

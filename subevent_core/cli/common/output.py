@@ -80,8 +80,3 @@ class Output:
                 raise InputError(
                     f"{path}: the file exists. Name another file, or add --overwrite to replace it."
                 )
-
-
-def write(content: bytes, output: Path | None) -> None:
-    """Print `content`, or put it in place of the file `output`."""
-    Output(output, inputs=(), overwrite=True).write(content)

@@ -3,7 +3,6 @@
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -15,9 +14,11 @@ from msgspec.structs import replace
 
 from subevent_core import paths
 from subevent_core.document import Document
+from subevent_core.encoder import hub
 from subevent_core.nn.heads import Config
 from subevent_core.subevents.decoding import SAME
 from subevent_core.subevents.model import RelationConfig, RelationHead
+from subevent_core.training import checkpoints, fingerprint
 from subevent_core.training import recipe as recipes
 from subevent_core.training.experiments import results
 from subevent_core.training.experiments.report import publish
@@ -82,6 +83,7 @@ def run_experiment(experiment: ExperimentRecipe) -> float:
         [(_recipe(experiment, row, split), split) for split in experiment.splits]
         for row in experiment.rows
     ]
+    checkpoints.current().contents.note(plan)
     runner = _Runner(experiment.seeds)
     rows, best = [], 0.0
     for row, runs in zip(experiment.rows, plan, strict=True):
@@ -134,10 +136,15 @@ class _Runner:
         self._parsed: dict[object, list[Document]] = {}
 
     def remembered(self, recipe: RelationRecipe, split: Split, shifts: bool) -> Values:
-        """The scores of these settings, from an earlier run into the same folder if it got here."""
-        key = sha256(msgspec.json.encode([recipe, split, shifts, self._seeds])).hexdigest()[:16]
+        """The scores of these settings, from an earlier run if it read the very same things."""
+        for encoder in recipe.model.encoders:
+            hub.fetch(encoder)
+        contents = checkpoints.current().contents.key(recipe, split)
+        key = fingerprint.of_settings(recipe, split, shifts, self._seeds, contents)
         path = Path(recipe.output) / f"scores-{key}.json"
-        if not path.exists():
+        if path.exists():
+            print("Kept from an earlier run with this data, models and code.", file=sys.stderr)
+        else:
             content = msgspec.json.encode(self._run(recipe, split, shifts))
             with paths.replacing(path) as temporary:
                 temporary.write_bytes(content)
