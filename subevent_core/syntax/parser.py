@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import torch
 from torch import Tensor, nn
-from ufal.chu_liu_edmonds import chu_liu_edmonds
 
 from subevent_core.document import Document
 from subevent_core.nn.heads import Head
 from subevent_core.nn.lstm import ReaderConfig, SentenceReader, Sentences, batches
+from subevent_core.syntax.spanning import best_tree
 
 #: The universal relations of Universal Dependencies, without their subtypes.
 LABELS = (
@@ -19,25 +19,6 @@ LABELS = (
 ).split()
 _REACH = 12
 _ARC, _LABEL = 192, 96
-
-
-def best_tree(scores: np.ndarray) -> list[int]:
-    """The heads of the highest-scoring tree with one root.
-
-    Args:
-        scores: Of each word (row) for each head (column). The diagonal stands for being the root.
-
-    Returns:
-        Each word's head. The root is its own head.
-    """
-    size = len(scores)
-    graph = np.full((size + 1, size + 1), np.nan)
-    graph[1:, 1:] = scores
-    # Any second root costs more than all other choices together could gain.
-    graph[1:, 0] = scores.diagonal() - size * (np.ptp(scores).item() + 1.0)
-    np.fill_diagonal(graph, np.nan)
-    heads, _ = chu_liu_edmonds(graph)
-    return [head - 1 if head else word for word, head in enumerate(heads[1:])]
 
 
 class Parser(Head):

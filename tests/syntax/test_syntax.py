@@ -12,7 +12,7 @@ from subevent_core.encoder.words import windows
 from subevent_core.nn.lstm import ReaderConfig, SentenceReader, Sentences
 from subevent_core.normalise import normalise
 from subevent_core.syntax import language
-from subevent_core.syntax.parser import best_tree
+from subevent_core.syntax.spanning import best_tree
 from subevent_core.syntax.words import MAX_SENTENCE_WORDS, split
 from tests import synthetic
 
@@ -91,6 +91,21 @@ def test_the_best_tree_is_that_of_brute_force(seed, size):
 
     ranked = sorted(product(range(size), repeat=size), key=lambda h: -scores[range(size), h].sum())
     assert tuple(best_tree(scores)) == next(filter(is_tree, ranked))
+
+
+@given(synthetic.seeds, st.integers(6, 25), st.sampled_from([-3, 0, 3]))
+def test_a_large_tree_scores_as_that_of_networkx(seed, size, rootedness):
+    generator = np.random.default_rng(seed)
+    scores = generator.integers(9, size=(size, size))  # With ties, and nested cycles.
+    scores = scores + 2 * scores.T + rootedness * np.eye(size)
+    graph = nx.DiGraph()
+    for (word, head), score in np.ndenumerate(scores):
+        graph.add_edge(-1 if word == head else head, word, weight=score - 1000 * (word == head))
+    best = nx.maximum_spanning_arborescence(graph).size("weight") + 1000
+    heads = best_tree(scores)
+    tree = nx.DiGraph((-1 if word == head else head, word) for word, head in enumerate(heads))
+    assert nx.is_arborescence(tree) and tree.out_degree(-1) == 1
+    assert scores[range(size), heads].sum() == best
 
 
 def test_padding_does_not_change_what_a_sentence_reads_as():
