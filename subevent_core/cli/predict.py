@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from subevent_core.formats.files import Entry
     from subevent_core.lens import Lens
 
-_FORMATS = ("json", "table", "csv", "graphml", "brat")
+_FORMATS = ("json", "table", "csv", "graphml", "brat", "maven", "prompt")
 
 sources = click.argument("sources", nargs=-1, required=True, metavar="FILE...")
 output = click.option(

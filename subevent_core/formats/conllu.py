@@ -3,17 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from subevent_core import limits
 from subevent_core.document import Document, Word
 from subevent_core.errors import InputError
 from subevent_core.formats.annotation import trees
 from subevent_core.formats.io import encoding
+from subevent_core.normalise import normalise
 
+#: A file without `# newdoc` that is too long for one document is read in parts of this many words.
+PART_WORDS = 10_000
 _ID, _FORM, _HEAD, _DEPREL, _MISC = 0, 1, 6, 7, 9
 _TOKEN_ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")
+_WORD = re.compile(r"\d+\t")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.*\S))?")
+_AS_COPIED = re.compile(r"[\r\n<]|&#?\w+;|\]\(")
 _TEXT = re.compile(r"#\s*text\s*=\s*(.*\S)")
 
 
@@ -51,14 +56,26 @@ def sentences(content: str) -> Iterator[Sentence]:
 
 
 def split(content: str, id: str) -> Iterator[tuple[str, list[Sentence]]]:
-    """The id and sentences of each `# newdoc`, or of the whole file if it has none."""
+    """The id and sentences of each `# newdoc`. Without any, of the whole file or of its parts."""
     groups: list[tuple[str | None, list[Sentence]]] = []
     for sentence in sentences(content):
         if (new := sentence.comment(_NEW_DOCUMENT)) or not groups:
             groups.append((new[1] if new else None, []))
         groups[-1][1].append(sentence)
+    if groups and not groups[0][1][0].comment(_NEW_DOCUMENT):
+        groups[:1] = [(None, part) for part in _parts(groups[0][1])]
     for number, (own, group) in enumerate(groups, 1):
         yield own or (id if len(groups) == 1 else f"{id}-{number}"), group
+
+
+def _parts(given: list[Sentence]) -> list[list[Sentence]]:
+    forms = [[line.split("\t")[_FORM] for line in s.lines if _WORD.match(line)] for s in given]
+    characters = sum(len(form) + 1 for sentence in forms for form in sentence)
+    if sum(map(len, forms)) <= limits.MAX_WORDS and characters <= limits.MAX_CHARACTERS:
+        return [given]
+    parts = (words // PART_WORDS for words in accumulate(map(len, forms), initial=0))
+    runs = groupby(zip(parts, given, strict=False), key=lambda pair: pair[0])
+    return [[sentence for _, sentence in run] for _, run in runs]
 
 
 def document(
@@ -72,7 +89,7 @@ def document(
     """
     if not treebank:
         given = list(given)
-        count = sum(line.partition("\t")[0].isdecimal() for s in given for line in s.lines)
+        count = sum(bool(_WORD.match(line)) for s in given for line in s.lines)
         limits.check("the document", count, limits.MAX_WORDS, "words")
     lines: list[str] = []
     words: list[Word] = []
@@ -114,7 +131,7 @@ def write(document: Document) -> str:
         tokens = [list(parts) for _, parts in groupby(words, key=lambda word: word.start)]
         rows, text, index = [], "", 1
         for parts in tokens:
-            form = _flat(document.text[parts[0].start : parts[0].end])
+            form = _form(document.text[parts[0].start : parts[0].end])
             after = span.start + index - 1 + len(parts)
             joined = after < len(document.words) and document.words[after].start == parts[0].end
             text += form + ("" if joined else " ")
@@ -123,12 +140,17 @@ def write(document: Document) -> str:
                 rows.append([f"{index}-{index + len(parts) - 1}", form, *"_" * 7, misc])
                 misc = "_"
             for word in parts:
-                rows.append([str(index), _flat(word.text), *"____", *_arc(word, span), "_", misc])
+                rows.append([str(index), _form(word.text), *"____", *_arc(word, span), "_", misc])
                 index += 1
         output += [f"# newdoc id = {id}"] * (number == 1)
         output += [f"# sent_id = {id}-{number}", f"# text = {text.rstrip()}"]
         output += [*map("\t".join, rows), ""]
     return "".join(line + "\n" for line in output)
+
+
+def _form(word: str) -> str:
+    """A word as it stands, or whole again if a line end or markup runs through it."""
+    return _flat(normalise(word) if _AS_COPIED.search(word) else word)
 
 
 def _flat(text: str) -> str:

@@ -1,8 +1,9 @@
 """Files and folders as a stream of documents."""
 
 import io
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
@@ -12,10 +13,11 @@ from subevent_core import limits
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import brat, conllu, hieve, jsonl, tsvx
-from subevent_core.formats.io import encoding, folders, kinds, tables
+from subevent_core.formats.io import encoding, folders, kinds, markup, tables
 
 #: The text file beside brat annotations, if there is one.
 _Beside = bytes | None
+_MARKS = BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def read_uploads(uploads: Mapping[str, bytes]) -> list[Document]:
     contents = {PurePath(name or "text"): data for name, data in uploads.items()}
     for path in folders.distinct(list(contents)):
         encoding.check_size(str(path), len(contents[path]))
-        text = contents.get(path.parent / f"{path.stem}.txt")
+        text = next((contents[p] for p in folders.spellings(path, ".txt") if p in contents), None)
         found = _entries(io.BytesIO(contents[path]), str(path), path.stem, text)
         documents += [entry.read() for entry in _guarded(found, str(path))]
     return documents
@@ -80,8 +82,8 @@ def scan(path: Path | str, *, without: Collection[Path] = ()) -> Iterator[Entry]
         path.stat()
         files = folders.distinct(list(folders.listing(path, without))) if path.is_dir() else None
     if files is None:
-        annotated = path.suffix == ".txt" and path.with_suffix(".ann").is_file()
-        yield from scan_file(path.with_suffix(".ann") if annotated else path)
+        annotations = folders.beside(path, ".ann") if path.suffix.lower() == ".txt" else None
+        yield from scan_file(annotations or path)
         return
     if not files:
         raise InputError(f"{path}: the folder holds no documents. Name one that does.")
@@ -107,12 +109,34 @@ def scan_file(path: Path, *, name: str | None = None, id: str | None = None) -> 
                 raise InputError("this is not a regular file. Pipe it to `-`.")
             stream = path.open("rb")
         with stream:
-            text = path.with_suffix(".txt")
-            beside = encoding.content(text) if path.suffix == ".ann" and text.is_file() else None
+            text = folders.beside(path, ".txt") if path.suffix.lower() == ".ann" else None
+            beside = encoding.content(text) if text else None
             stem = (id or path.stem).encode(errors="replace").decode()
             yield from _entries(stream, name or str(path), stem, beside)
 
     return _guarded(found(), name or str(path))
+
+
+def check_id(document: Document, number: int, first: dict[str, int]) -> Document:
+    """The `number`th document, unless `first`, which this fills, has its id for an earlier one."""
+    if first.setdefault(document.id, number) != number:
+        raise InputError(
+            f"the id {document.id!r} is used twice, and this format tells documents apart by "
+            "their ids. Give each its own."
+        )
+    return document
+
+
+def with_distinct_ids(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """The entries, of which one that repeats an id is refused when it is read."""
+    first: dict[str, int] = {}
+
+    def checked(entry: Entry, number: int) -> Document:
+        return check_id(entry.make(), number, first)
+
+    for number, entry in enumerate(entries):
+        refused = isinstance(entry, _Refusal)
+        yield entry if refused else replace(entry, make=partial(checked, entry, number))
 
 
 def _guarded(entries: Iterator[Entry], name: str) -> Iterator[Entry]:
@@ -148,7 +172,7 @@ def _entries(stream: IO[bytes], name: str, id: str, beside: _Beside) -> Iterator
 
 def _single(kind: str, data: bytes, id: str, beside: _Beside) -> Document:
     if kind == "xml":
-        return hieve.parse(data, id)
+        return _xml(data, id)
     if kind == "graphml":
         raise InputError("a graph holds no text. Give it to `subevent evaluate --predictions`.")
     content = encoding.decode(data)
@@ -157,8 +181,21 @@ def _single(kind: str, data: bytes, id: str, beside: _Beside) -> Document:
             raise InputError("brat annotations need their text. Give the .txt file with them.")
         with encoding.located("its .txt file"):
             decoded = encoding.decode(beside)
-        return brat.parse(decoded, content, id)
+        return brat.parse(decoded, content, id, marked=beside.startswith(_MARKS))
     return tsvx.parse(content, id) if kind == "tsvx" else Document(id, content)
+
+
+def _xml(data: bytes, id: str) -> Document:
+    root = markup.parse(data)
+    if root.tag == "Document" and root.find("token") is not None:
+        from subevent_core.formats.corpora import ecbplus  # That package imports this module.
+
+        return ecbplus.parse(data, id)
+    if root.tag != "ArticleInfo":
+        raise InputError(
+            f"this XML is not HiEve's or ECB+'s: it starts with <{root.tag[:40]}>. Export its text."
+        )
+    return hieve.parse(root, id)
 
 
 def _numbered(id: str, items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
@@ -177,7 +214,7 @@ def _json_entries(text: IO[str], name: str, id: str) -> Iterator[Entry]:
     if first[1].strip() == "{" or first[1].lstrip().startswith("["):
         content = first[1] + text.read(limits.MAX_FILE_BYTES)
         encoding.check_size("the file", len(content))
-        value = jsonl.decode(encoding.checked(content))
+        value = jsonl.decode(encoding.checked(content).rstrip().removesuffix(tables.FENCE))
         records = value if isinstance(value, list) else [value]
         for number, (own, record) in enumerate(_numbered(id, records), 1):
             yield Entry(f"{name}, document {number}", partial(jsonl.from_record, record, own))
@@ -192,7 +229,7 @@ def _filled_lines(text: IO[str]) -> Iterator[tuple[int, str]]:
         if "\x00" in line and number == 1:
             encoding.checked(line)
         # Joining files leaves byte-order marks at the start of lines.
-        if (line := line.removeprefix("\ufeff")).strip():
+        if jsonl.is_content(line := line.removeprefix("\ufeff")):
             yield number, line
 
 

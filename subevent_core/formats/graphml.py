@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from html import escape
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 from xml.etree.ElementTree import Element
 
 from subevent_core.document import CHILD_PARENT, PARENT_CHILD, Document
@@ -57,7 +57,7 @@ def rows(data: bytes, name: str) -> Iterator[Row]:
     if root.tag != f"{{{_NAMESPACE}}}graphml":
         raise InputError("this XML is not GraphML. Give a file that `subevent predict` wrote.")
     names = {key.get("id"): key.get("attr.name", "") for key in root.iterfind("{*}key")}
-    nodes = {node.get("id"): _values(node, names) for node in root.iterfind(".//{*}node")}
+    nodes = {node.get("id"): _node(node, names) for node in root.iterfind(".//{*}node")}
     for number, edge in enumerate(root.iterfind(".//{*}edge"), 1):
         cells = _values(edge, names)
         for end in ("source", "target"):
@@ -65,6 +65,15 @@ def rows(data: bytes, name: str) -> Iterator[Row]:
             cells |= {f"{end}_{key}": value for key, value in node.items()}
             cells |= {end: node.get("mention", ""), "document": node.get("document", "")}
         yield Row(f"{name}, edge {number}", cells)
+
+
+def _node(node: Element, names: Mapping[str | None, str]) -> dict[str, str]:
+    """A node's data. Where XML could not hold a character, its id and offsets stand in."""
+    values = _values(node, names)
+    if "\ufffd" in "".join(values.values()):
+        document, _, mention = map(unquote, node.get("id", "").partition(":"))
+        values |= {"text": ""} | ({"document": document, "mention": mention} if mention else {})
+    return values
 
 
 def _values(element: Element, names: Mapping[str | None, str]) -> dict[str, str]:

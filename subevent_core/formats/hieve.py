@@ -7,17 +7,10 @@ from subevent_core import limits
 from subevent_core.document import Document, Mention, Relation
 from subevent_core.errors import InputError
 from subevent_core.formats.annotation import closure, labels
-from subevent_core.formats.io import markup
 
 
-def parse(data: bytes, id: str) -> Document:
+def parse(root: Element, id: str) -> Document:
     """The document, with its links closed under coreference and transitivity."""
-    root = markup.parse(data)
-    if root.tag != "ArticleInfo":
-        raise InputError(
-            f"this XML is not HiEve's: it starts with <{root.tag[:40]}>, not <ArticleInfo>. "
-            "Export its text, or for ECB+ name the corpus: ecbplus."
-        )
     mentions = []
     for event in root.iter("EventMentionInfo"):
         trigger, position = _field(event, "AnchorText"), _field(event, "Position").strip()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import Annotated, Any
 
@@ -12,12 +12,14 @@ from subevent_core import limits
 from subevent_core.document import PROTOCOLS, Document, Mention, Relation, Word
 from subevent_core.errors import InputError
 from subevent_core.formats import maven
-from subevent_core.formats.annotation import labels, trees
+from subevent_core.formats.annotation import labels, notes, offsets, trees
+from subevent_core.formats.io import encoding, tables
 
 FORMAT = 1
 MAX_NESTING = 32
 #: What other programs take for a line end, and what UTF-8 cannot hold.
 _ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+_NOT_A_NUMBER = re.compile(r'(?<!\\)"(\w{1,40})"\s*:\s*(NaN|-?Infinity)\s*[,}]')
 _OPTIONAL = ("topic", "protocol", "labelled_by")
 
 
@@ -59,6 +61,10 @@ def decode(content: str) -> Any:
     except RecursionError:
         raise too_deep from None
     except msgspec.DecodeError as error:
+        if found := _NOT_A_NUMBER.search(content):
+            raise InputError(
+                f"{found[1]} is {found[2]}, which JSON cannot hold. Give a value, or null."
+            ) from None
         raise InputError(f"{error}. Write one complete JSON object on each line.") from None
     level = [value]
     for _ in range(MAX_NESTING + 1):
@@ -69,6 +75,33 @@ def decode(content: str) -> Any:
     raise too_deep
 
 
+def objects(data: bytes, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The place and the value of each object of a whole file, which holds lines or an array."""
+    with encoding.located(name):
+        lines = [
+            line.removeprefix("\ufeff") for line in encoding.LINE_END.split(encoding.decode(data))
+        ]
+        filled = {n: line for n, line in enumerate(lines, 1) if is_content(line)}
+        if next(iter(filled.values()), "").lstrip().startswith("["):
+            values = {f"object {n}": v for n, v in enumerate(decode("\n".join(filled.values())), 1)}
+        else:
+            values = {}
+            for number, line in filled.items():
+                with encoding.located(f"line {number}"):
+                    values[f"line {number}"] = decode(line)
+    for place, value in values.items():
+        if not isinstance(value, dict):
+            raise InputError(
+                f"{name}, {place}: this is not a JSON object. Write one object a line."
+            )
+        yield f"{name}, {place}", value
+
+
+def is_content(line: str) -> bool:
+    """Whether a line is neither blank nor the edge of a Markdown code block."""
+    return bool(line.strip()) and not line.startswith(tables.FENCE)
+
+
 def from_record(record: Any, id: str = "text") -> Document:
     """The document in one line's object, ours or MAVEN-ERE's. `id` serves if it has none."""
     if not isinstance(record, dict):
@@ -76,6 +109,11 @@ def from_record(record: Any, id: str = "text") -> Document:
     if isinstance(version := record.get("format"), int | float) and version > FORMAT:
         raise InputError(
             f"format {version} is newer than this version reads ({FORMAT}). Upgrade subevent-lens."
+        )
+    if maven.is_submission(record):
+        raise InputError(
+            "this is MAVEN-ERE's submission format, which holds no text. "
+            "Give it to `subevent evaluate --predictions`."
         )
     try:
         if "text" not in record and "tokens" in record:
@@ -148,21 +186,19 @@ def _document(record: _Record, id: str) -> Document:
     limits.check("the document", len(given), limits.MAX_MENTIONS, "mentions")
     covered = sum(len(range(len(text))[m.start : m.end]) for m in given)
     limits.check("the mentions", covered, 10 * limits.MAX_CHARACTERS, "characters")
-    return document.annotated(
-        [
-            Mention(
-                f"e{number}" if m.id is None else str(m.id),
-                m.start,
-                m.end,
-                text[m.start : m.end] if m.text is None else m.text,
-                _name(m.cluster),
-            )
-            for number, m in enumerate(given, 1)
-        ],
-        [
-            Relation(
-                str(r.source), str(r.target), labels.label(r.label), r.probability, r.rows or 1
-            )
-            for r in record.relations or ()
-        ],
+    spans, remark = offsets.placed(text, [(m.start, m.end, m.text) for m in given])
+    mentions = [
+        Mention(
+            f"e{number}" if m.id is None else str(m.id),
+            start,
+            end,
+            text[start:end] if m.text is None or (start, end) != (m.start, m.end) else m.text,
+            _name(m.cluster),
+        )
+        for number, (m, (start, end)) in enumerate(zip(given, spans, strict=True), 1)
+    ]
+    relations = labels.one_way(
+        Relation(str(r.source), str(r.target), labels.label(r.label), r.probability, r.rows or 1)
+        for r in record.relations or ()
     )
+    return notes.added(document.annotated(mentions, relations), remark)

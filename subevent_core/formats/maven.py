@@ -1,10 +1,18 @@
-"""MAVEN-ERE's JSON Lines: tokens, events with their mentions, and subevent links between events."""
+"""MAVEN-ERE's JSON Lines: the corpus, and the submission file that its scorer takes."""
 
 from typing import Any
 
 import msgspec
 
-from subevent_core.document import Document, Mention, Word
+from subevent_core.document import (
+    CHILD_PARENT,
+    COREF,
+    PARENT_CHILD,
+    Document,
+    Mention,
+    Relation,
+    Word,
+)
 from subevent_core.errors import InputError
 from subevent_core.formats.annotation import closure, trees
 
@@ -28,6 +36,47 @@ class _Record(msgspec.Struct):
     #: The test set's, which has no events.
     event_mentions: list[_Mention] | None = None
     subevent_relations: list[tuple[str, str]] = []
+
+
+class _Submission(msgspec.Struct):
+    id: str | int
+    coreference: list[list[str]] = []
+    subevent_relations: list[tuple[str, str]] = []
+
+
+def is_submission(record: dict[str, Any]) -> bool:
+    """Whether a line's object holds a system's answers alone."""
+    answers = {"coreference", "subevent_relations"} & record.keys()
+    return bool(answers) and not {"text", "tokens"} & record.keys()
+
+
+def from_submission(record: dict[str, Any]) -> tuple[str, list[Relation]]:
+    """A document's id and links. A pair that is both coreferent and a subevent is the latter."""
+    try:
+        given = msgspec.convert(record, _Submission)
+    except msgspec.ValidationError as error:
+        raise InputError(f"this is not MAVEN-ERE's submission format: {error}.") from None
+    links = [Relation(*pair, PARENT_CHILD) for pair in given.subevent_relations]
+    relations = [*closure.between_mentions(given.coreference, []), *links]
+    taken = {frozenset(pair) for pair in given.subevent_relations}
+    return str(given.id), [
+        r for r in relations if r.label != COREF or frozenset((r.source, r.target)) not in taken
+    ]
+
+
+def to_submission(document: Document) -> dict[str, Any]:
+    """One line's object: chains of coreferent mentions, and each subevent link, parent first."""
+    return {
+        "id": document.id,
+        "coreference": [event for event in closure.events(document) if len(event) > 1],
+        "temporal_relations": {},
+        "causal_relations": {},
+        "subevent_relations": [
+            [r.source, r.target] if r.label == PARENT_CHILD else [r.target, r.source]
+            for r in document.relations
+            if r.label in (PARENT_CHILD, CHILD_PARENT)
+        ],
+    }
 
 
 def from_record(fields: dict[str, Any], id: str) -> Document:

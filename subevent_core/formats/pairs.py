@@ -103,18 +103,12 @@ def _has_pair_columns(content: bytes, name: str) -> bool:
 
 
 def _json_rows(content: bytes, name: str) -> list[tables.Row]:
-    with encoding.located(name):
-        lines = encoding.LINE_END.split(encoding.decode(content))
     rows = []
-    for number, line in enumerate(lines, 1):
-        if line := line.removeprefix("\ufeff").strip():
-            with encoding.located(place := f"{name}, line {number}"):
-                if not isinstance(record := jsonl.decode(line), dict):
-                    raise InputError("this is not a JSON object. Write one object a line.")
-                given = {key: record[key] for key in COLUMNS if record.get(key) is not None}
-                for key in (key for key, value in given.items() if isinstance(value, list | dict)):
-                    raise InputError(f"{key} is not text. Give a string.")
-                rows.append(tables.Row(place, {key: str(value) for key, value in given.items()}))
+    for place, record in jsonl.objects(content, name):
+        given = {key: record[key] for key in COLUMNS if record.get(key) is not None}
+        for key in (key for key, value in given.items() if isinstance(value, list | dict)):
+            raise InputError(f"{place}: {key} is not text. Give a string.")
+        rows.append(tables.Row(place, {key: str(value) for key, value in given.items()}))
     return rows
 
 

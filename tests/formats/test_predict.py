@@ -96,7 +96,9 @@ def test_bad_documents_are_named_the_rest_go_on_and_a_second_run_adds_the_mended
 @pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.graphml"])
 def test_a_run_that_was_cut_off_ends_as_a_whole_one_does(run, name):
     write_lines("news.jsonl", TEXTS)
-    command = "predict", "news.jsonl", "news.jsonl", "--include-norel", "-o", name
+    Path("more.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in TEXTS))
+    second = "news.jsonl" if name == "out.jsonl" else "more.jsonl"  # The others need distinct ids.
+    command = "predict", "news.jsonl", second, "--include-norel", "-o", name
     run(*command)
     whole = Path(name).read_bytes()
     for size in 0, 5, len(whole) // 3, len(whole) - 1, len(whole):

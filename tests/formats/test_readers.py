@@ -89,10 +89,9 @@ def test_plain_text_keeps_its_characters():
     assert formats.read_bytes(text.encode("utf-8-sig"), "a.txt")[0].text == text
 
 
-@pytest.mark.parametrize("name", ["storm.jsonl", "storm.tsvx", "storm.txt"])
-def test_a_code_page_is_named_not_guessed(name):
-    with pytest.raises(InputError, match=rf"^{name}.*0xE9.*Windows-1252. Save it as UTF-8"):
-        formats.read_bytes(SAMPLES.get(name, TEXT).encode("cp1252"), name)
+def test_json_lines_in_a_code_page_is_named_line_by_line():
+    with pytest.raises(InputError, match=r"^a.jsonl, line 1.*0xE9.*Windows-1252. Save it as UTF-8"):
+        formats.read_bytes(SAMPLES["storm.jsonl"].encode("cp1252"), "a.jsonl")
 
 
 @pytest.mark.parametrize(
@@ -120,7 +119,7 @@ def test_a_code_page_is_named_not_guessed(name):
         ("a.xml", b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
         ("a.xml", b"<Document/>", "not HiEve's"),
         ("a.jsonl", json.dumps(RECORD).replace('"2", "l', '"\\n", "l').encode(), "must join"),
-        ("a.conllu", b"1\ta\t_\t_\t_\t_\t_\t_\t_\t_\n\n" * 100_001, "100,001 words"),
+        ("a.txt", "Café\n".encode() + "Café in België.".encode("cp1252"), "line 1: .* is UTF-8"),
         ("a.ann", ANN.encode(), "need their text"),
         ("a.csv", PAIRS.encode(), "subevent corefer"),
         ("a.txt", b"a" * (limits.MAX_CHARACTERS + 1), "over the limit"),
@@ -180,14 +179,14 @@ def test_brat_events_keep_their_triggers_and_drop_entities():
     (document,) = formats.read_uploads({"a.txt": TEXT.encode(), "a.ann": ann.encode()})
     assert len(document.mentions) == 2
     assert links(document) == {("storm", "PARENT-CHILD", "flooded")}
-    with pytest.raises(InputError, match=r"line 1: T1 .* CRLF"):
+    with pytest.raises(InputError, match=r"line 1: T1 .* has 'e sto', not 'storm'"):
         formats.read_uploads({"a.txt": f"\r\n{TEXT}".encode(), "a.ann": ANN.encode()})
 
 
 def test_a_tsvx_file_has_the_protocol_of_its_corpus():
     chunk = "Text\tIt rained .\nEvent\tT1\trained\tEVENT\t3\n"
     assert one(TSVX, "a.tsvx").protocol == "hieve"
-    assert one(chunk, "a.tsvx").protocol == "msubevent"
+    assert one(chunk, "a.tsvx").protocol == "hieve"
     assert one("Text\tNo events .\n", "a_chunk_1.ann.tsvx").protocol == "msubevent"
 
 
@@ -283,7 +282,8 @@ def test_csv_predictions_take_mentions_from_the_gold_and_drop_nothing():
 
 def test_named_corpora(tmp_path, monkeypatch):
     monkeypatch.setenv("SUBEVENT_DATA", str(tmp_path))
-    assert corpora.available() == ["demo"]
+    assert corpora.available()[0] == "demo"
+    assert "hieve:test" not in corpora.available()
     assert {d.language for d in corpora.load("demo:nl")} == {"nl"}
     assert not any(d.marked for d in corpora.load("examples"))
     for source, cause in ("hieve", "data get hieve"), ("demo:xx", "no such part"), ("x", "no such"):

@@ -73,9 +73,8 @@ def test_graphml(document):
     graph = nx.read_graphml(io.BytesIO(data))
     assert (len(graph), graph.size()) == (len(document.mentions), len(document.relations))
     assert "CHILD-PARENT" not in nx.get_edge_attributes(graph, "label").values()
-    if "\ufffd".encode() not in data:  # XML cannot hold control characters.
-        (found,) = predictions.read_bytes(data, "a.graphml", [document])
-        assert found.relations == document.relations
+    (found,) = predictions.read_bytes(data, "a.graphml", [document])
+    assert found.relations == document.relations
 
 
 @given(

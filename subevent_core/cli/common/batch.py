@@ -19,7 +19,7 @@ from subevent_core.cli.common import destinations
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats.corpora import sources
-from subevent_core.formats.files import Entry
+from subevent_core.formats.files import Entry, with_distinct_ids
 from subevent_core.formats.io import encoding
 from subevent_core.formats.io.output import ResumableFile
 from subevent_core.formats.listing import printable
@@ -74,7 +74,8 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
         stream = stack.enter_context(sources.opened(names, click.open_file("-", "rb"), without=own))
 
         def entries() -> Iterator[Entry]:
-            return map(job.adapt, stream())
+            found = map(job.adapt, stream())
+            return with_distinct_ids(found) if destinations.FORMATS[job.format].by_id else found
 
         if processes.rank():
             for _ in _results(job, _pending(entries(), _first({}))):

@@ -62,6 +62,7 @@ def opened(
     else:
         # An earlier run's output may lie among the inputs, and is not read with them.
         refuse_input(path, inputs, in_folders=not (path.is_file() and journal_of(path).exists()))
+        header = FORMATS[format].mark + header
         with locked(path), ResumableFile(path, settings, header, overwrite) as file:
             yield file
 

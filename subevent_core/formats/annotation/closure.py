@@ -23,15 +23,22 @@ def between_mentions(
     ]
 
 
-def closed(document: Document) -> Document:
-    """The document with its links, and those they imply where these agree with each other."""
+def events(document: Document) -> list[list[str]]:
+    """The ids of the mentions, in the groups that COREF links join."""
     import networkx as nx
 
     same: nx.Graph[str] = nx.Graph()
     same.add_nodes_from(mention.id for mention in document.mentions)
     same.add_edges_from((r.source, r.target) for r in document.relations if r.label == COREF)
-    events = [sorted(event) for event in nx.connected_components(same)]
-    event_of = {id: index for index, event in enumerate(events) for id in event}
+    return [sorted(event) for event in nx.connected_components(same)]
+
+
+def closed(document: Document) -> Document:
+    """The document with its links, and those they imply where these agree with each other."""
+    import networkx as nx
+
+    groups = events(document)
+    event_of = {id: index for index, event in enumerate(groups) for id in event}
     graph: nx.DiGraph[int] = nx.DiGraph()
     for r in document.relations:
         if r.label in (PARENT_CHILD, CHILD_PARENT):
@@ -44,6 +51,6 @@ def closed(document: Document) -> Document:
         count += len(below[event])
         limits.check("the document", count, MAX_RELATIONS, "relations")
     links = [(a, b) for a, parts in below.items() for b in parts if a not in below[b]]
-    relations = [*between_mentions(events, links), *document.relations]
+    relations = [*between_mentions(groups, links), *document.relations]
     once = {frozenset((r.source, r.target)): replace(r, rows=1) for r in relations}
     return document.annotated(document.mentions, once.values())

@@ -13,6 +13,7 @@ from subevent_core import paths
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora, files
+from subevent_core.formats.io import folders
 
 
 @contextmanager
@@ -65,8 +66,8 @@ def reads(source: str, file: Path, in_folders: bool = True) -> bool:
             places = {*file.resolve().parents, *(file.parent.resolve() / file.name).parents}
             return in_folders and any(map(given.samefile, places))
         brat = given.suffix.lower() in (".txt", ".ann")
-        halves = [given.with_suffix(suffix) for suffix in (".txt", ".ann") if brat]
-        return any(path.exists() and path.samefile(file) for path in (given, *halves))
+        halves = [folders.beside(given, suffix) for suffix in (".txt", ".ann") if brat]
+        return any(path and path.exists() and path.samefile(file) for path in (given, *halves))
     return False
 
 

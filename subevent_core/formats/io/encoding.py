@@ -8,11 +8,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+import chardet
+
 from subevent_core import limits
 from subevent_core.errors import InputError
 
 #: What ends a line in a line-based format. Unlike `str.splitlines`, it leaves U+2028 in the text.
 LINE_END = re.compile(r"\r\n|\r|\n")
+#: Unicode, and the code pages in which Excel and Notepad save Western, Turkish, Arabic, Central
+#: European, Cyrillic and Greek text.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-32 cp1252 cp1254 cp1256 cp1250 cp1251 cp1253".split()
+#: What Western and Turkish code pages make of UTF-8's accents and quotation marks.
+_GARBLED = re.compile("Ã[\xa0-\xbc]|â€[œ™“”]")
 _UNREADABLE = re.compile("[\x00\udc80-\udcff]")
 
 
@@ -31,7 +38,7 @@ def located(place: str) -> Iterator[None]:
 
 
 def reader(stream: IO[bytes]) -> IO[str]:
-    """The text of a UTF-8, UTF-16 or UTF-32 stream. Pass what is read from it to `checked`."""
+    """The text of a stream in one of JSON's encodings. Pass what is read from it to `checked`."""
     encoding = json.detect_encoding(stream.read(4))
     stream.seek(0)
     return io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
@@ -44,15 +51,23 @@ def checked(text: str) -> str:
             raise InputError("this is a binary file, not text. Export its text as UTF-8.")
         before = text[max(0, found.start() - 20) : found.start()]
         raise InputError(
-            f"the byte 0x{ord(found[0]) & 0xFF:X} after {before!r} is not UTF-8: the file is in a "
-            "code page such as Windows-1252. Save it as UTF-8 (in Excel: CSV UTF-8)."
+            f"the byte 0x{ord(found[0]) & 0xFF:X} after {before!r} is not UTF-8: the file is cut "
+            "short, or in a code page such as Windows-1252. Save it as UTF-8."
         )
     return text
 
 
 def decode(data: bytes) -> str:
     """The text of a whole file, with its own line ends and without a byte-order mark."""
-    return checked(reader(io.BytesIO(data)).read())
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    name = (found["encoding"] or "utf-8").lower()
+    text = checked(data.decode("utf-8-sig" if name == "utf-8" else name, "surrogateescape"))
+    if not name.startswith("utf") and (garbled := _GARBLED.search(text)):
+        line = text.count("\n", 0, garbled.start()) + 1
+        raise InputError(
+            f"line {line}: this line is UTF-8, and another is not. Save all of the file as UTF-8."
+        )
+    return text
 
 
 def check_size(name: str, size: int) -> None:

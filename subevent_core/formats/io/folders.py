@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import product
 from pathlib import Path, PurePath
 from typing import TypeVar
 
@@ -30,11 +31,22 @@ def listing(folder: Path, without: Collection[Path] = ()) -> Iterator[Path]:
 
 def distinct(files: list[P]) -> list[P]:
     """The files less those that another stands for: brat's texts and HiEve's unprocessed XML."""
-    covered = {file.with_suffix(".txt") for file in files if file.suffix == ".ann"}
+    covered = {file.with_suffix(".txt") for file in files if file.suffix.lower() == ".ann"}
     for file in files:
-        if file.suffix == ".tsvx":
+        if file.suffix.lower() == ".tsvx":
             covered |= {folder / f"{file.stem}.xml" for folder in file.parents[:2]}
-    return [file for file in files if file not in covered]
+    return [file for file in files if file.with_suffix(file.suffix.lower()) not in covered]
+
+
+def spellings(file: P, suffix: str) -> list[P]:
+    """The file's name with `suffix` in place of its own, in every mix of upper and lower case."""
+    letters = (dict.fromkeys((letter, letter.upper())) for letter in suffix)
+    return [file.parent / (file.stem + "".join(spelling)) for spelling in product(*letters)]
+
+
+def beside(file: Path, suffix: str) -> Path | None:
+    """The file of the same name with `suffix`, in any case, if there is one."""
+    return next(filter(Path.is_file, spellings(file, suffix)), None)
 
 
 def ids(files: list[Path], folder: Path) -> Iterator[tuple[Path, str]]:

@@ -25,7 +25,7 @@ _BY_CONTENT = {
     "json": re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'),
     "conllu": re.compile(r"\s*(?:#[^\r\n]*[\r\n]+)*1(?:-\d+)?(?:\t[^\t\r\n]+){9}(?:[\r\n]|$)"),
     "tsvx": re.compile(r"Text\t[^\r\n]*[\r\n]+Event\t"),
-    "xml": re.compile(r"\s*(?:<\?xml|<ArticleInfo)"),
+    "xml": re.compile(r"\s*(?:<\?xml|<ArticleInfo|<Document doc_)"),
 }
 _SIGNATURES = {
     b"%PDF-": "a PDF",
@@ -44,7 +44,7 @@ def refuse_binary(head: bytes, name: str) -> None:
     if not what and Path(name).suffix.lower() in (".pdf", ".doc", ".docx", ".odt", ".xls", ".ods"):
         what = f"a {Path(name).suffix} file"
     if not what and b"\x00" in head and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        what = "a binary file (or UTF-16 without a byte-order mark)"
+        what = "a binary file with NUL bytes (or UTF-16 without a byte-order mark)"
     if what:
         raise InputError(f"this is {what}, not text. Export it as UTF-8 text, CSV or xlsx.")
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Literal
 
 from subevent_core import limits
 from subevent_core.errors import InputError
@@ -18,6 +19,10 @@ from subevent_core.formats.io import encoding, kinds
 #: How far down the header may stand, below titles and blank rows.
 HEADER_WITHIN = 30
 MAX_CELLS = 10_000_000
+#: Chat programs put a table between two lines that start with this.
+FENCE = "```"
+_RULE = re.compile(r"\s*(?::?-{3,}:?|:-+:?|-+:)?\s*")
+_SWALLOWED = re.compile(r"[\r\n][^\t\r\n]+\t")
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 csv.field_size_limit(limits.MAX_FILE_BYTES)
 
@@ -125,13 +130,33 @@ def _delimited(data: bytes, name: str) -> list[_Grid]:
     kinds.refuse_binary(data, name)
     text = encoding.decode(data)
     delimiters = "\t,;|" if name.lower().endswith(".tsv") else ",;\t|"
-    return [_split(text, delimiter) for delimiter in delimiters]
+    # Only a file named .tsv may have one column and yet be read without quoting.
+    usable = (each for each in delimiters if each in text or each == delimiters[0])
+    return [_split(text, delimiter) for delimiter in usable]
 
 
 def _split(text: str, delimiter: str) -> _Grid:
-    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    return _Cells(reader)
+    def rows(quoting: Literal[0, 3]) -> _Grid:
+        lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
+        return _Cells(
+            csv.reader(
+                lines, delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting
+            )
+        )
+
+    literal = delimiter == "\t" and '"' in text and _unquoted(text, rows(csv.QUOTE_MINIMAL))
+    return rows(csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL)
+
+
+def _unquoted(text: str, quoted: _Grid) -> bool:
+    """Whether quotation marks are just text in a file with tabs, as all but spreadsheets write it.
+
+    So they are if each line is a row, and to read them as quoting fails or swallows rows.
+    """
+    tabs = ["\t" in line for line in encoding.LINE_END.split(text) if line.strip()]
+    if True in tabs and not all(tabs[tabs.index(True) :]):
+        return False
+    return any(cell == _Cells.BROKEN or _SWALLOWED.search(cell) for row in quoted for cell in row)
 
 
 class _Cells(Iterator[list[str]]):
@@ -151,6 +176,7 @@ class _Cells(Iterator[list[str]]):
 
 def _sheets(data: bytes) -> list[_Grid]:
     import openpyxl  # Takes a third of a second.
+    from openpyxl.utils.escape import unescape
 
     try:
         size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
@@ -163,7 +189,7 @@ def _sheets(data: bytes) -> list[_Grid]:
                 sheet.reset_dimensions()  # Some programs state them wrongly.
                 for row in sheet.values:
                     limits.check("the workbook", cells := cells + len(row) + 1, MAX_CELLS, "cells")
-                    grid.append(["" if cell is None else str(cell) for cell in row])
+                    grid.append(["" if cell is None else unescape(str(cell)) for cell in row])
             return [iter(grid) for grid in grids]
     except InputError:
         raise
@@ -179,6 +205,7 @@ class _Table:
     columns: list[str]
     below: _Grid
     fit: int
+    fenced: bool
 
 
 def _table(grid: _Grid, required: Sequence[str], known: Mapping[str, str]) -> _Table | None:
@@ -189,7 +216,14 @@ def _table(grid: _Grid, required: Sequence[str], known: Mapping[str, str]) -> _T
         return None
     index = fitting[0] if required else max(fitting, key=lambda i: sum(map(bool, names[i])))
     fit = sum(len(row) == len(top[index]) > 1 for row in top[index:])
-    return _Table(index + 1, names[index], chain(top[index + 1 :], grid), fit)
+    fenced = sum(map(_is_fence, top[:index])) % 2 == 1
+    return _Table(index + 1, names[index], chain(top[index + 1 :], grid), fit, fenced)
+
+
+def _is_fence(cells: list[str]) -> bool:
+    return (
+        bool(cells) and cells[0].startswith(FENCE) and "\n" not in cells[0] and not any(cells[1:])
+    )
 
 
 def _column(cell: str, known: Mapping[str, str]) -> str:
@@ -202,7 +236,13 @@ def _rows(name: str, table: _Table) -> Iterator[Row]:
     if len(set(named)) < len(named):
         twice = next(column for column in named if named.count(column) > 1)
         raise InputError(f"row {header}: two columns are named {twice[:40]!r}. Rename one.")
+    inside = True
     for number, cells in enumerate(table.below, header + 1):
+        if table.fenced and _is_fence(cells):
+            inside = not inside
+            continue
+        if not inside or (len(cells) > 1 and all(map(_RULE.fullmatch, cells))):
+            continue
         if cells == [_Cells.BROKEN]:
             raise InputError(
                 f"row {number}: a quotation mark is out of place. Put the whole cell in "
