@@ -41,6 +41,7 @@ def _rule(pattern: str, replacement: str) -> tuple[regex.Pattern[str], str]:
 # many places, so that time grows linearly with the text.
 _HTML = [
     _rule(r"\r\n?|[\x0b\x85\u2028]", "\n"),
+    _rule(r"\x1b\[[\d;]{0,20}m", ""),  # A terminal's colours.
     _rule(r"\bdata:[\w/+.;=-]{0,80};base64,(?:[A-Za-z0-9+/=%]|(?<=\S{60})\n(?=\S{20}))*+", ""),
     _rule(r"(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{60,}+\n){3,}+(?:[A-Za-z0-9+/]*+=*+$)?", " "),
     _rule(r"(?is)<(script|style)\b(?:(?!</?\1).)*+</\1>|<!--(?:(?!<!--|-->).)*+-->", " "),
@@ -58,10 +59,11 @@ _MARKDOWN = [
     _rule(r"^(?<cut>\|)(?:[^|\n]*+(?<cut>\|))++\ *+$", _PARAGRAPH),
     _rule(rf"!\[{_LABEL}\]{_TARGET}|\[\\?\[\w{{1,3}}\\?\]\]{_TARGET}", " "),
     _rule(rf"(?<cut>\[){_LABEL}(?<cut>\]{_TARGET})", ""),
+    _rule(r"(?<cut>\[\[(?:[^\[\]|\n]++\|)?)[^\[\]|\n]++(?<cut>\]\])", ""),  # A wiki's link.
     _rule(rf"(?<![^\s(*_])(?<cut>\[)(?=\p{{L}}{{2}}){_LABEL}(?<cut>\]\[[\w\ -]{{0,40}}\])", ""),
     *(
         _rule(
-            rf"""(?<![\w{mark}-])(?<cut>{mark}{{{count}}})(?![\s{mark}])
+            rf"""(?<![\w{mark}]|-(?=_))(?<cut>{mark}{{{count}}})(?![\s{mark}])
             (?:[^{mark}\n]|\n(?!\n))++(?<!\s)(?<cut>{mark}{{1,3}}+)(?!\w)""",
             "",
         )
@@ -76,8 +78,9 @@ _CITATIONS = [
         | (?<=[\w\]])\[(?:[a-c]|{_REMARKS})\](?!\w)
         | \[(?:citation\ needed|edit)\]
         | {_NO_POWER}\u207d?{_RAISED}++(?:[,\u02d2\u207b\u2013-]{_RAISED}++)*+\u207e?
+        | (?<=[.!?\u06d4]["\u201d]?)(?:\(\d{{1,2}}\)|\*{{1,3}})(?!\S)
         | (?<={_STOP}|\p{{L}})[\u2020\u2021]++
-        | (?<=\p{{Ll}}{{4}}\.["\u201d]?)(?:\d{{1,3}}(?:[,\u2013]\d{{1,3}})*+|\*++)
+        | (?<=\p{{Ll}}{{4}}\.["\u201d]?)\d{{1,3}}(?:[,\u2013]\d{{1,3}})*+
           (?=\s+\p{{Lu}}|\s*\Z)
         """,
         " ",
@@ -86,12 +89,19 @@ _CITATIONS = [
 _ITEM = regex.compile(
     r"""^[^\S\n]*+(?:
         (?<bullet>[\u2022\u2023\u2043\u25a0-\u25ff\u2713\u2714\u27a2\u27a4\uf0a7\uf0b7])[^\S\n]*+
-      | (?: (?<dash>[-*+\u00b7\u2013\u2014]|o(?=\t))
-          | \(?(?<count>\d{1,3}|[a-z])[.)\u06d4]
+      | (?: (?<dash>[-*+\u00b7\u2013\u2014\u2192]|o(?=\t))(?:\ \[[\ xX]\])?
+          | \(?(?<count>\d{1,3}|[a-z]|[ivx]{2,6})[.)\u06d4]
+          | (?:\d\d?\.){1,3}(?<count>\d\d?)\.?(?=[^\S\n]+[\p{Lu}\p{Lo}"\u201c])
         )[^\S\n]++
     )(?=(?<rest>\S.*+))""",
     regex.VERBOSE | regex.MULTILINE,
 )
+_REST_OF_WORD = regex.compile(r"\S{1,50}+ (?=\S)")
+_ROMAN = [
+    tens + units
+    for tens in ("", "x", "xx")
+    for units in ["", *"i ii iii iv v vi vii viii ix".split()]
+]
 #: A hyphen before one of these stands for a word that is left out, as in "in- en uitvoer".
 _CONJUNCTIONS = {"en": "and|to", "nl": "en|of", "da": "og|eller"}
 
@@ -112,12 +122,7 @@ class Prose:
         self._edit((m.start(), m.end(), unescaped(m)) for m in ENTITY.finditer(self.text))
         self._edit(self._unless_kept(_list_marks(self.text, language)))
         self._apply(_MARKDOWN + _CITATIONS)
-        conjunction = regex.compile(rf"(?:{_CONJUNCTIONS.get(language, 'and')})\s")
-        self._edit(
-            (match.start(), match.end(), "")
-            for match in WORD_BREAK.finditer(self.text)
-            if match[0][0] == "\u00ad" or not conjunction.match(self.text, match.end())
-        )
+        self._edit(_joins(self.text, language))
         self._edit(_folds(self.text))
 
     def origin(self, start: int, end: int) -> Span:
@@ -156,6 +161,17 @@ class Prose:
             self._starts, self._ends = [*starts, *self._starts[done:]], [*ends, *self._ends[done:]]
 
 
+def _joins(text: str, language: str) -> Iterator[Edit]:
+    """Make each broken word whole. Its line end moves behind it, so that lines keep their width."""
+    conjunction = regex.compile(rf"(?:{_CONJUNCTIONS.get(language, 'and')})\s")
+    for match in WORD_BREAK.finditer(text):
+        start, end = match.span()
+        if text[start] == "\u00ad" or not conjunction.match(text, end):
+            yield start, end, ""
+            if rest := _REST_OF_WORD.match(text, end):
+                yield rest.end() - 1, rest.end(), "\n"
+
+
 def _folds(text: str) -> Iterator[Edit]:
     folded, done = cache(fold), 0
     for match in CLUSTER.finditer(text):
@@ -181,7 +197,8 @@ def _list_marks(text: str, language: str) -> Iterator[Edit]:
         tight = any(o.end("rest") + 1 == item.start() for o in others)
         lower = item["rest"][0].islower()
         if count := item["count"]:
-            steps = {abs(_rank(o["count"]) - _rank(count)) for o in others if o["count"]}
+            ranks = [rank for other in others for rank in _ranks(other["count"] or "")]
+            steps = {abs(rank - own) for rank in ranks for own in _ranks(count)}
             listed = 1 in steps or (count == "1" and (0 in steps or above.endswith(":")))
             listed &= not (lower and language in ("da", "tr") and "." in item[0])  # "1. maj"
         else:
@@ -196,5 +213,9 @@ def _list_marks(text: str, language: str) -> Iterator[Edit]:
                 yield end, end, _PARAGRAPH
 
 
-def _rank(count: str) -> int:
-    return int(count) if count.isdigit() else -ord(count)
+def _ranks(count: str) -> list[int]:
+    """A mark's place among numbers, letters or Roman numerals. Each kind lies far from the rest."""
+    if count.isdigit():
+        return [int(count)]
+    letter = [2000 + ord(count)] if len(count) == 1 else []
+    return letter + ([3000 + _ROMAN.index(count)] if count and count in _ROMAN else [])

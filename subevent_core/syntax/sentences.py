@@ -64,8 +64,9 @@ def _after_headings(text: str, spans: list[Span]) -> Iterator[int]:
         if not whole or token.lower() in UNFINISHED or following[0].islower():
             continue
         # A word that is no name has its capital because it starts a sentence.
-        opens = following.istitle() and len(following) > 1
-        opens &= following in OPENERS or (token.islower() and following.lower() in common)
+        plain = following in OPENERS or (token.islower() and following.lower() in common)
+        opens = plain and following.istitle() and len(following) > 1
+        opens &= "".join(tokens[index + 1 : index + 2]).islower()  # Unlike "Los Angeles".
         alone = len(full) == 1 or not wrapped
         if opens or (alone and (lines > 2 or (token.islower() and following.istitle()))):
             yield index

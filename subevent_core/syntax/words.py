@@ -26,10 +26,10 @@ MAX_SENTENCE_WORDS = 120
 _TOKEN = regex.compile(
     r"""
       (?:https?://|www\.)\S*[\w/]               # address
-    | [A-Za-z0-9+/]{200,}=*                     # encoded data
+    | [A-Za-z0-9+/_-]{200,}=*                   # encoded data
     | (?:\p{L}{1,2}\.){2,}(?!\w)                # U.S., p.m., o.a.
     | (?:F\.EKS|P\.EJ)\b
-    | (?<!\w)'(?:s|t|n)(?=\ \p{L})              # 's avonds
+    | (?<!\w)'(?:s|t|n)(?=[\ \n]\p{L})          # 's avonds
     | (?<!\w)'[st]-\p{Lu}\w+                    # 's-Hertogenbosch
     | [\p{Han}\p{Hiragana}]
     | \w+(?:(?:[-'@&]|(?<=\d)[.,:/\u066b\u066c](?=\d)|\.(?=\p{Ll}))\w+)*

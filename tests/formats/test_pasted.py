@@ -48,6 +48,28 @@ def test_case(case, lens, run, tmp_path):
     assert (line.mentions, line.relations) == (result.mentions, result.relations)
 
 
+def test_copied_text_gives_the_events_and_links_of_the_clean_text(lens, run, tmp_path):
+    lines = (FILE.parent / "copied" / "cases.jsonl").read_bytes().splitlines()
+    # The clean text of these has other words. tests/syntax checks their sentences.
+    other = ("bullets-dash", "dutch-s-place", "danish-ordinal-name", "turkish-roman", "et-al")
+    cases = [c for c in map(json.loads, lines) if c["kind"] == "text" and c["id"] not in other]
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps(case) + "\n" for case in cases))
+    printed = run("predict", "a.jsonl", "--format", "json").stdout_bytes
+    for case, result in zip(cases, formats.read_bytes(printed, "a.jsonl"), strict=True):
+        clean = lens.predict(case["clean"])
+        assert result.text == case["text"]
+        if case["id"].startswith("caps"):
+            assert len(spans(result) & spans(clean)) >= 0.9 * len(spans(clean)) > 0, case["id"]
+        else:
+            assert result.relations == clean.relations != (), case["id"]
+            assert len(result.mentions) == len(clean.mentions), case["id"]
+
+
+def spans(document):
+    start = {mention.id: mention.start for mention in document.mentions}
+    return {(start[r.source], r.label, start[r.target]) for r in document.relations}
+
+
 def test_a_language_that_was_not_trained_on_is_noted(run):
     printed = run("predict", "-", "--format", "json", input="La tempête a détruit le vieux port.")
     assert "not trained on" in json.loads(printed.stdout)["notes"][0]

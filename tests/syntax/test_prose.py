@@ -57,6 +57,11 @@ def test_a_copy_reads_as_the_clean_text(case):
         "<!DOCTYPE html><style>p>a{}</style><!-- raid --><P CLASS=x hidden>The <b>s</b>torm "
         "flooded&nbsp;the&#32;town.<img alt='a > b' src='x'></P><script>raid()</script>It sank.",
         "The storm fl&amp;#111;oded the town.<br>It sank.",
+        "\x1b[1;32mThe storm\x1b[0m flooded the town. It sank.",
+        "The [[Gale|storm]] flooded the [[town]].(1) It sank.*",
+        "i. The storm flooded the town.\nii. It sank.",
+        "2.1 The storm flooded the town.\n2.2 It sank.",
+        "- [x] The storm flooded the town.\n- [ ] It sank.",
         "• The storm flooded the town.\n• It sank.",
         "  * The storm flooded\n    the town.\n  * It sank.",
         "1) The storm flooded the town.\n\n2) It sank.",
@@ -144,6 +149,11 @@ def test_marks_of_each_kind_are_passed_over(text):
 )
 def test_what_only_looks_like_a_mark_stays(language, text, expected):
     assert read(text, language) == expected
+
+
+def test_joining_words_does_not_make_other_lines_look_short():
+    text = "The storm that came in de-\nstroyed the house of Mayor\nBerg and his family."
+    assert "|" not in read(text)
 
 
 def test_a_vocabulary_tells_names_from_other_words():
