@@ -127,6 +127,7 @@ def test_ecb_plus_keeps_the_checked_sentences_and_their_events():
     assert ecbplus.parse(xml, "d", {"1"}).mentions == (Mention("e3", 4, 11, "gave up", "ACT9"),)
 
 
-def test_ecb_plus_has_its_published_test_set(corpora):
-    found = list(ecbplus.load(corpora / "ecbplus", "test"))
-    assert (len(found), sum(len(document.mentions) for document in found)) == (206, 1780)
+@pytest.mark.parametrize(("split", "size"), [("train", (574, 3808)), ("test", (206, 1780))])
+def test_ecb_plus_has_its_published_size(corpora, split, size):
+    found = list(ecbplus.load(corpora / "ecbplus", split))
+    assert (len(found), sum(len(document.mentions) for document in found)) == size

@@ -23,7 +23,7 @@ def load(folder: Path, split: str) -> Iterator[Document]:
         for row in list(csv.reader(encoding.decode(content).splitlines()))[1:]:
             if len(row) != 3 or not row[0].isdecimal():
                 raise InputError("a row is damaged. Run `subevent data get ecbplus`.")
-            checked[int(row[0]), row[1]].add(row[2])
+            checked[int(row[0]), row[1]].add(row[2].strip())
     for (topic, name), sentences in checked.items():
         if split == next((s for s, topics in HELD_OUT.items() if topic in topics), "train"):
             file = folder / "ECB+" / str(topic) / f"{topic}_{name}.xml"
