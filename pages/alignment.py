@@ -1,44 +1,68 @@
 """Why a pair got its label, and what would change it."""
 
+from dataclasses import replace
+from functools import partial
+
 import streamlit as st
 
 from subevent_core import ui
 
-st.title("Alignment", anchor=False)
+top = st.container(horizontal=True, vertical_alignment="center")
+top.title("Alignment", anchor=False)
 lens = ui.lens()
 
 
 def main() -> None:
     # These import PyTorch, so they wait until the title and the model's progress are shown.
-    from subevent_core.analysis.what_if import ask, explanation
+    from subevent_core.analysis.what_if import ask
     from subevent_core.figures.alignment_view import AlignmentView
-    from subevent_core.ui.alignment.pair import document_picker, follow_link, pair_picker
-    from subevent_core.ui.alignment.view import show_view
+    from subevent_core.ui.alignment import editing
+    from subevent_core.ui.alignment import pair as place
+    from subevent_core.ui.alignment.link import Link
+    from subevent_core.ui.alignment.view import Views
     from subevent_core.ui.alignment.what_if import WhatIfControls
-    from subevent_core.ui.cases.widgets import case_form
+    from subevent_core.ui.cases.forms import save_pair
 
+    link, views = Link(), Views(lens)
+    messages, pickers = st.container(), st.container(horizontal=True)
+    with link.completed():
+        with messages:
+            place.follow(link)
+        with pickers:
+            given = place.document_picker(link)
+        document = lens.prepare(given)
+        with messages:
+            what_if = WhatIfControls(link, document, lens.head.config.pruning)
+        with pickers:
+            pair = place.pair_picker(link, lens.scores(given, protocol=what_if.protocol))
+    changes, protocol = what_if.changes, what_if.protocol
+    with messages:
+        place.whose(link, protocol)
+        ui.notes(document)
+    with top:
+        edits, controls = editing.toggle(link, document, pair), st.toggle("What if")
+        what_if.reset_button()
     with st.container():
-        follow_link()
-    with st.container(horizontal=True):
-        given = document_picker()
-        scores = lens.scores(given)
-        pair = pair_picker(scores)
-    what_if = WhatIfControls(scores.document, pair, lens.head.config.pruning)
-    what_if.draw()
-    with st.container():
-        ui.notes(scores.document)
-    if refused := what_if.refused():
-        st.toast(ui.plain(refused), icon=":material/error:", duration="long")
+        if controls:
+            what_if.draw()
 
-    alignment, before = ask(lens, scores.document, *pair, what_if.changes)
-    view = AlignmentView(alignment, before, gold=given)
-    show_view(view, key="alignment.view", on_change=what_if.asked)
+    if edits:
+        editing.compare(link, views, document, pair, changes, protocol)
+    else:
+        view = AlignmentView(*ask(lens, document, *pair, changes, protocol=protocol), gold=given)
+        views.show(view, key="alignment.view", on_change=what_if.asked)
 
-    with st.container(horizontal=True):
-        st.download_button("Download as HTML", view.html, "alignment.html", on_click="ignore")
-        st.download_button("Download as JSON", view.json, "alignment.json", on_click="ignore")
-        with st.popover("Save as a case"):
-            case_form(scores.document, *pair, explanation.gold(given, *pair) or alignment.label)
+        def whole(form: str) -> str:
+            measured = replace(view, alignment=lens.with_evidence(view.alignment))
+            return measured.html() if form == "html" else measured.json()
+
+        with st.container(horizontal=True):
+            for form in ("html", "json"):
+                label, name = f"Download as {form.upper()}", f"alignment.{form}"
+                st.download_button(label, partial(whole, form), name, on_click="ignore")
+            with st.popover("Save as a case"):
+                save_pair(given, pair, changes.heads)
+    views.finish()
 
 
 main()

@@ -10,19 +10,27 @@ lens = ui.lens()
 
 def main() -> None:
     # These import PyTorch, so they wait until the title and the model's progress are shown.
-    from subevent_core.ui.cases import widgets
+    from subevent_core.ui.alignment.link import Link
+    from subevent_core.ui.alignment.view import Views
+    from subevent_core.ui.cases import forms, widgets
 
-    names = ["Cases", "Find cases in a corpus", "Add your own"]
-    cases, find, add = st.tabs(names, key="cases.tab", on_change="rerun")
+    link, views = Link(), Views(lens)
+    link.write()
+    names = ["Cases", "Behaviour suite", "Find cases in a corpus", "Add your own"]
+    cases, behaviour, find, add = st.tabs(names, **link.choice("tab", names))
     with cases:
         if cases.open:
-            widgets.show_case(widgets.case_picker(widgets.outcomes()))
+            widgets.show_case(widgets.case_picker(link, widgets.outcomes()), views)
+    with behaviour:
+        if behaviour.open:
+            widgets.behaviour(link, views)
     with find:
         if find.open:
-            widgets.find_cases()
+            widgets.find_cases(link)
     with add:
         if add.open:
-            widgets.new_case()
+            forms.new_case()
+    views.finish()
 
 
 main()

@@ -59,6 +59,7 @@ class Lens:
         self.parser = Parser.load(models.head_file(model, "parser")).to(self.device)
         self.detector = TriggerDetector.load(models.head_file(model, "triggers")).to(self.device)
         self.head = RelationHead.load(models.head_file(model, "relations")).to(self.device)
+        self._path_only_file = models.head_file(model, "relations").with_stem("path_only")
         # Attention is read once the mentions are known, so such a head has a pass of its own.
         own, attends = self.head.config.encoders, self.head.config.attention
         self.layers = union(
@@ -75,16 +76,20 @@ class Lens:
         # A text and its own result prepare to the same document, so they share its work.
         self._in_use: WeakValueDictionary[Document, _Work] = WeakValueDictionary()
 
+    @property
+    def has_path_only(self) -> bool:
+        """Whether the model has a `path_only_head`."""
+        return self._path_only_file.exists()
+
     @cached_property
     def path_only_head(self) -> RelationHead:
         """The head that was trained as `head` was, but on the dependency path alone."""
-        path = models.head_file(self.model, "relations").with_stem("path_only")
-        if not path.exists():
+        if not self.has_path_only:
             raise ModelError(
                 f"{self.model} has no path-only head. Train it again with "
                 "name=path_only model.pruning.keep=path."
             )
-        return RelationHead.load(path).to(self.device)
+        return RelationHead.load(self._path_only_file).to(self.device)
 
     def parse(self, text: str | Document, *, language: str | None = None) -> Document:
         """The document with new trees over its words."""

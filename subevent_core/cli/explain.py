@@ -9,12 +9,15 @@ import click
 
 from subevent_core.cli.common import options
 from subevent_core.cli.common.output import Output, format_for
+from subevent_core.document import PROTOCOLS
 from subevent_core.errors import InputError
 
 if TYPE_CHECKING:
     from subevent_core.document import Document
     from subevent_core.lens import Lens
     from subevent_core.subevents.alignment import Alignment
+
+_FORMATS = ("json", "html", "svg")
 
 
 @click.command("explain")
@@ -24,7 +27,8 @@ if TYPE_CHECKING:
 )
 @click.option("--evidence", is_flag=True, help="Measure which words decide the label.")
 @click.option("--document", "id", metavar="ID", help="Which one, where FILE holds several.")
-@click.option("--format", "form", type=click.Choice(["json", "html"]), help="By default json.")
+@click.option("--format", "form", type=click.Choice(_FORMATS), help="By default json.")
+@click.option("--figure", type=click.Choice(["plan", "graph"]), help="For svg. By default plan.")
 @options.output
 @options.overwrite
 @click.option("--preset", default="default", help="What if: paper, path or tree.")
@@ -46,6 +50,13 @@ if TYPE_CHECKING:
 @click.option(
     "--against-path", is_flag=True, help="List gold pairs that one model alone gets right."
 )
+@click.option(
+    "--measure",
+    type=click.Choice(["cues", "hiding"]),
+    help="Score the model's explanations on the corpus FILE, for the Experiments page.",
+)
+@click.option("--sample", type=click.IntRange(1), help="How many pairs or links to measure.")
+@click.option("--best", type=click.IntRange(0), help="On how many links to try each word alone.")
 @options.pipeline
 @options.protocol
 def command(
@@ -57,6 +68,9 @@ def command(
     overwrite: bool,
     cases: bool,
     against_path: bool,
+    measure: str | None,
+    sample: int | None,
+    best: int | None,
     model: str,
     parser: str,
     language: str | None,
@@ -66,22 +80,36 @@ def command(
 ) -> None:
     """Show why pairs of events got their labels.
 
-    FILE is a text, an annotated file, a corpus name or - for standard input. `subevent predict`
-    lists its mention ids. JSON is one line a pair; HTML is one file that works offline.
+    FILE is a text, an annotated file, a corpus name or - for standard input. JSON is one line a
+    pair, HTML is one file that works offline, and SVG is one figure for a paper.
     """
-    if bool(pairs) + cases + against_path != 1 or cases == bool(file):
-        raise click.UsageError("Give FILE --pair ID ID, or FILE --against-path, or --cases.")
-    html = (form or format_for(output, ("json", "html"))) == "html"
-    if not pairs and (html or changed.pop("preset") != "default" or any(changed.values())):
+    if bool(pairs) + cases + against_path + bool(measure) != 1 or cases == bool(file):
+        raise click.UsageError(
+            "Give FILE with --pair ID ID, --against-path or --measure, or give --cases."
+        )
+    if (sample and not measure) or (best is not None and measure != "hiding"):
+        raise click.UsageError("--sample needs --measure, and --best needs --measure hiding.")
+    if measure and (id or language or protocol != PROTOCOLS[0]):
+        raise click.UsageError("--measure takes no --document, --language or --protocol.")
+    form = form or format_for(output, _FORMATS)
+    if form == "svg" and (len(pairs) > 1 or changed["edit"]):
+        raise click.UsageError("An SVG file holds one figure. Give one --pair, and no --edit.")
+    if changed["figure"] and form != "svg":
+        raise click.UsageError("--figure needs --format svg.")
+    if not pairs and (
+        form != "json" or changed.pop("preset") != "default" or any(changed.values())
+    ):
         raise click.UsageError("Figures, evidence and the what-if options need --pair.")
     destination = Output(output, inputs=[file] if file else [], overwrite=overwrite)
-    documents = _documents(file, id, language, one=bool(pairs)) if file else []
+    documents = _documents(file, id, language, one=bool(pairs)) if file and not measure else []
 
     from subevent_core import load
 
     lens = load(model, parser=parser, device=device)
     if pairs:
-        lines = _explained(lens, documents[0], pairs, changed, protocol, html)
+        lines = _explained(lens, documents[0], pairs, changed, protocol, form)
+    elif measure:
+        lines = _measured(lens, measure, str(file), sample=sample, best=best)
     else:
         lines = _outcomes(lens) if cases else _compared(lens, documents, protocol)
     destination.write("".join(f"{line}\n" for line in lines).encode())
@@ -109,9 +137,10 @@ def _explained(
     pairs: tuple[tuple[str, str], ...],
     changed: dict[str, Any],
     protocol: str,
-    html: bool,
+    form: str,
 ) -> list[str]:
     from subevent_core.analysis.what_if import Changes, ask, editing
+    from subevent_core.figures.alignment_svg import graph_svg, plan_svg
     from subevent_core.figures.alignment_view import AlignmentView, to_html
 
     changes = Changes(
@@ -139,7 +168,9 @@ def _explained(
             explain(editing.edited(first.document, text, *ids), ids, changes.without_words())
     for message in dict.fromkeys(message for view in views for message in view.messages()):
         click.echo(message, err=True)
-    return [to_html(views)] if html else [view.json() for view in views]
+    if form == "svg":
+        return [(graph_svg if changed["figure"] == "graph" else plan_svg)(views[0].alignment)]
+    return [to_html(views)] if form == "html" else [view.json() for view in views]
 
 
 def _outcomes(lens: "Lens") -> list[str]:
@@ -163,3 +194,15 @@ def _compared(lens: "Lens", documents: "list[Document]", protocol: str) -> list[
     found = against_path(lens, tqdm(documents, unit="document", disable=None), protocol=protocol)
     record = {"counts": found.counts, "pairs": [asdict(pair) for pair in found.pairs]}
     return [json.dumps(record, ensure_ascii=False)]
+
+
+def _measured(lens: "Lens", measure: str, corpus: str, **sizes: int | None) -> list[str]:
+    import msgspec
+
+    from subevent_core.training.experiments import explanations, results
+
+    given = {name: size for name, size in sizes.items() if size is not None}
+    result = getattr(explanations, measure)(lens, corpus, **given)
+    saved = results.save(result)
+    click.echo(f"{result.method}\n\n{results.markdown(result)}\n\nSaved as {saved}.", err=True)
+    return [msgspec.json.encode(result).decode()]

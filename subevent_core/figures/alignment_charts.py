@@ -41,7 +41,7 @@ def influence(alignment: Alignment) -> dict[str, Any]:
     bars |= {"marker": {"color": ROLES["kept"].colour}, "constraintext": "none"}
     bars |= {"text": [f"{point:+.2f}" for point in points], "textposition": "outside"}
     title: dict[str, Any] = {
-        "text": f"{alignment.label} without the word, in points",
+        "text": f"{alignment.label} with the word out of the graph, in points",
         "font": {"size": 12},
     }
     title["standoff"] = 6

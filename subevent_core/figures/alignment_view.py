@@ -10,16 +10,16 @@ from subevent_core.analysis.what_if import explanation
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.figures import alignment_charts, transport_heatmap
-from subevent_core.figures.dependency_graph import LINKS, drawing
-from subevent_core.figures.palette import LABELS, ORANGE, ROLES
-from subevent_core.figures.text import Highlight, legend, running_text
+from subevent_core.figures.alignment_svg import graph_svg, plan_svg
+from subevent_core.figures.dependency_graph import drawing, links, nearest
+from subevent_core.figures.evidence_marks import AGAINST, FOR, marks
+from subevent_core.figures.palette import LABELS, ROLES, tint
+from subevent_core.figures.text import Highlight, legend, running_text, shortened
 from subevent_core.figures.view_page import frame, page
 from subevent_core.subevents.alignment import IN_GRAPH, Alignment
 
 #: The most words, and the most cells of a plan, that a view draws.
 MAX_WORDS, MAX_CELLS = 3000, 60_000
-#: Joins the graph's legend, so that an exported graph carries the warning.
-_UNCONVERGED = {"name": "from a plan that has NOT converged", "mark": "⚠", "colour": ORANGE}
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,16 @@ class AlignmentView:
         before: The alignment without the what-if, to compare probabilities with.
         gold: The annotated document, whose label is shown beside the model's.
         compact: Only the prediction, the text and the graph.
+        plan: A compact view has the plan in place of the graph.
+        measuring: Say that the evidence is on its way.
     """
 
     alignment: Alignment
     before: Alignment | None = None
     gold: Document | None = None
     compact: bool = False
+    plan: bool = False
+    measuring: bool = False
 
     def html(self) -> str:
         """One self-contained file."""
@@ -68,13 +72,18 @@ class AlignmentView:
         source, target = alignment.source, alignment.target
         gold = self.gold and explanation.gold(self.gold, source.id, target.id)
         whose = "Model-labelled" if self.gold and self.gold.labelled_by == "model" else "Gold"
+        spans, planned = marks(alignment), bool(alignment.rows) and (self.plan or not self.compact)
+        graphs = {"pruned": drawing(alignment), "full": drawing(alignment, full=True)}
         return {
             "pair": f"{alignment.document.id} {source.id} {target.id}",
             "compact": self.compact,
+            "graphless": self.compact and self.plan,
+            "measuring": self.measuring,
             "sentences": {
                 "claim": explanation.claim(alignment.label, source.text, target.text),
                 "label": alignment.label,
                 "gold": gold and f"{'✓' if gold == alignment.label else '✗'} {whose}: {gold}",
+                "why": "Measuring the evidence…" if self.measuring else explanation.why(alignment),
                 "change": before and explanation.change(before, alignment),
                 "summary": explanation.summary(alignment),
                 "decision": explanation.decision(alignment),
@@ -88,14 +97,21 @@ class AlignmentView:
                 for label, probability in alignment.probabilities.items()
             ],
             "texts": {"pruned": marked_text(alignment), "full": marked_text(alignment, full=True)},
-            "legend": legend(ROLES.values()),
-            "links": [*LINKS.values(), *([] if alignment.converged else [_UNCONVERGED])],
+            "evidence": [
+                {"words": [*mark.words], "text": shortened(mark.text, 26), "badge": mark.badge}
+                | {"colour": tint(mark.colour, mark.opacity)}
+                for mark in spans
+            ],
+            "legend": legend(
+                [*([FOR, AGAINST] if spans or self.measuring else []), *ROLES.values()]
+            ),
+            "links": links(alignment),
             "words": _words(alignment, named),
-            "graphs": {
-                "pruned": vars(drawing(alignment)),
-                "full": vars(drawing(alignment, full=True)),
-            },
-            **({} if self.compact else _plots(alignment)),
+            "graphs": {name: vars(graph) for name, graph in graphs.items()},
+            "svgs": {name: graph_svg(alignment, graph) for name, graph in graphs.items()}
+            | {"heatmap": plan_svg(alignment) if planned else None},
+            **({"heatmaps": _heatmaps(alignment)} if planned else {}),
+            **({} if self.compact else _charts(alignment)),
         }
 
 
@@ -112,6 +128,7 @@ def marked_text(alignment: Alignment, *, full: bool = False) -> str:
     """
     document, parts = alignment.document, []
     whole = {document.words[w].sentence for w in alignment.words_with("event", "kept", "nil")}
+    whole |= {document.words[mark.words[0]].sentence for mark in marks(alignment)}
     shown = enumerate(
         word
         for word in explanation.shown_words(alignment)
@@ -121,12 +138,9 @@ def marked_text(alignment: Alignment, *, full: bool = False) -> str:
         spans = []
         for _, index in run:
             word, role = document.words[index], alignment.roles[index]
-            css = (
-                ""
-                if role in IN_GRAPH
-                else f"background:none;opacity:{0.8 if role == 'nil' else 0.45};"
-            )
-            css += "font-weight:700;" * (role == "event")
+            css = "font-weight:700;" if role == "event" else "background:none;"
+            css += "opacity:0.55;" * (role == "outside")
+            css += "text-decoration:line-through;" * (index in alignment.what_if.hide)
             spans.append(
                 Highlight(word.start, word.end, ROLES[role], str(index), ROLES[role].meaning, css)
             )
@@ -136,7 +150,7 @@ def marked_text(alignment: Alignment, *, full: bool = False) -> str:
 
 def _words(alignment: Alignment, named: dict[int, str]) -> dict[int, dict[str, Any]]:
     reasons, facts = explanation.reasons(alignment), explanation.facts(alignment)
-    forced = alignment.what_if.keep | alignment.what_if.drop
+    forced, near = alignment.what_if.keep | alignment.what_if.drop, nearest(alignment)
     return {
         word: {
             "name": name,
@@ -144,22 +158,27 @@ def _words(alignment: Alignment, named: dict[int, str]) -> dict[int, dict[str, A
             "reason": reasons[word],
             "facts": list(facts[word].items()),
             "forced": word in forced,
+            "hidden": word in alignment.what_if.hide,
+            "near": near[word],
             "root": alignment.document.words[word].head is None,
         }
         for word, name in named.items()
     }
 
 
-def _plots(alignment: Alignment) -> dict[str, Any]:
-    plots: dict[str, Any] = {}
+def _charts(alignment: Alignment) -> dict[str, Any]:
+    charts: dict[str, Any] = {}
     if alignment.removals:
-        plots["influence"] = alignment_charts.influence(alignment)
-    if alignment.rows:
-        plots["convergence"] = alignment_charts.convergence(alignment)
-        plots["heatmaps"] = {
-            f"{scale} {order}": transport_heatmap.specification(
-                alignment, normalised=scale == "shares", kept_first=order == "kept"
-            )
-            for scale, order in product(("shares", "raw"), ("kept", "text"))
-        }
-    return plots
+        charts["influence"] = alignment_charts.influence(alignment)
+    if alignment.rows and alignment.what_if.solver != "pot":
+        charts["convergence"] = alignment_charts.convergence(alignment)
+    return charts
+
+
+def _heatmaps(alignment: Alignment) -> dict[str, Any]:
+    return {
+        f"{scale} {order}": transport_heatmap.specification(
+            alignment, normalised=scale == "shares", kept_first=order == "kept"
+        )
+        for scale, order in product(("shares", "raw"), ("kept", "text"))
+    }

@@ -9,8 +9,9 @@ from typing import Any
 from pyvis.network import Network
 
 from subevent_core.analysis.what_if.explanation import names
-from subevent_core.figures.palette import GREY, ROLES, tint
-from subevent_core.figures.text import direction, shortened
+from subevent_core.figures.evidence_marks import marks
+from subevent_core.figures.palette import GREY, ORANGE, ROLES, tint
+from subevent_core.figures.text import direction, isolated, shortened
 from subevent_core.figures.view_page import COLOURS, frame, page
 from subevent_core.subevents.alignment import IN_GRAPH, Alignment
 
@@ -21,6 +22,8 @@ LINKS: dict[str, dict[str, Any]] = {
     "roots": {"name": "link between sentence roots", "mark": "– – –", "colour": GREY},
     "aligned": {"name": "aligned to", "mark": "·····", "colour": ROLES["kept"].colour},
 }
+#: Joins the legend, so that an exported graph carries the warning.
+_UNCONVERGED = {"name": "from a plan that has NOT converged", "mark": "⚠", "colour": ORANGE}
 _OPTIONS = {
     "physics": False,
     "layout": {"improvedLayout": False},
@@ -35,6 +38,7 @@ class Drawing:
     """Nodes and edges as vis-network takes them, within `width` by `height` pixels.
 
     Attributes:
+        nodes: A word's id is its index. Those of the evidence count down from -1.
         focus: The word to show first.
     """
 
@@ -73,15 +77,30 @@ def drawing(alignment: Alignment, *, full: bool = False) -> Drawing:
     """The same graph as plain data."""
     roles, words = alignment.roles, alignment.document.words
     labels = {
-        word: f"{ROLES[roles[word]].mark} {shortened(name, 24)}"
+        word: f"{ROLES[roles[word]].mark} {shortened(name, 40)}"
         for word, name in names(alignment).items()
         if full or roles[word] in IN_GRAPH
     }
-    places, width, height = _tidy(alignment, labels)
+    heads = {word: words[word].head if words[word].head in labels else None for word in labels}
+    arcs = {word: words[word].label for word in labels}
+    tags = {-number: mark for number, mark in enumerate(marks(alignment), 1)}
+    near = nearest(alignment) if tags else {}
+    for id, mark in tags.items():
+        top = next(word for word in mark.words if words[word].head not in mark.words)
+        heads[id], arcs[id] = top if top in labels else near[top], ""
+    tagged = {id: f"{isolated(shortened(m.text, 28))} · {m.badge}" for id, m in tags.items()}
+    roots = {word for word in labels if words[word].head is None}
+    places, width, height = _tidy(labels | tagged, heads, arcs, roots)
     if mirror := direction(alignment.document.text) == "rtl":
         places = {word: (width - x, y) for word, (x, y) in places.items()}
     nodes = [_node(word, labels[word], roles[word], *places[word]) for word in labels]
     edges = _alignments(alignment, places, mirror)
+    for id, mark in tags.items():
+        look = {"background": pastel(mark.colour, mark.opacity), "border": mark.colour}
+        nodes.append(_node(id, tagged[id], "bridge", *places[id]) | {"color": look})
+        nodes[-1] |= {"borderWidth": 0, "word": mark.words[0]}
+        edges.append(_edge(heads[id] or 0, id, mark.colour) | {"kind": "evidence", "width": 1})
+        edges[-1] |= {"dashes": [3, 3], "smooth": False}
     for word in labels:
         if (head := alignment.heads[word]) is None or head not in labels:
             continue
@@ -100,6 +119,26 @@ def drawing(alignment: Alignment, *, full: bool = False) -> Drawing:
             }
         edges.append(edge)
     return Drawing(nodes, edges, width, height, alignment.words_with("event")[0], _OPTIONS)
+
+
+def links(alignment: Alignment) -> list[dict[str, Any]]:
+    """The legend's entries for the graph's lines."""
+    return [*LINKS.values(), *([] if alignment.converged else [_UNCONVERGED])]
+
+
+def nearest(alignment: Alignment) -> dict[int, int]:
+    """For each word, the word of the pruned graph that is the fewest steps away in the tree."""
+    neighbours = defaultdict(list)
+    for word, head in enumerate(alignment.heads):
+        if head is not None:
+            neighbours[word].append(head)
+            neighbours[head].append(word)
+    found = {word: word for word in alignment.words_with(*IN_GRAPH)}
+    for word in (reached := list(found)):
+        new = [other for other in neighbours[word] if other not in found]
+        found |= dict.fromkeys(new, found[word])
+        reached += new
+    return found
 
 
 def _alignments(
@@ -125,25 +164,26 @@ def _alignments(
 
 
 def _tidy(
-    alignment: Alignment, labels: dict[int, str]
+    labels: dict[int, str], heads: dict[int, int | None], arcs: dict[int, str], roots: set[int]
 ) -> tuple[dict[int, tuple[float, float]], float, float]:
     """A row for each leaf, in text order, and each head level with the middle of its dependents."""
-    words = alignment.document.words
     below: dict[int | None, list[int]] = defaultdict(list)
-    for word in labels:
-        below[words[word].head if words[word].head in labels else None].append(word)
+    for word, head in heads.items():
+        below[head].append(word)
     size = {word: 7.2 * len(label) + 14 for word, label in labels.items()}
     x = dict.fromkeys(below[None], _MARGIN + max(80, *(size[root] for root in below[None])) / 2)
     y: dict[int, float] = {}
     order, waiting, next_row = [], below[None][::-1], _MARGIN + _ROW / 2
     while waiting:
         order.append(word := waiting.pop())
-        if words[word].head is None and word != below[None][0]:
+        if word in roots and word != below[None][0]:
             next_row += _ROW * 0.85
         if children := below[word]:
             # An arc's label lies midway between the two centres, and must clear both boxes.
-            step = max(max(size[word], size[c]) + 6.2 * len(words[c].label) + 10 for c in children)
-            x |= dict.fromkeys(children, x[word] + step)
+            steps = [max(size[word], size[c]) + 6.2 * len(arcs[c]) + 10 for c in children if c >= 0]
+            for child in children:  # A tag of evidence has no such label.
+                step = max(steps) if child >= 0 else (size[word] + size[child]) / 2 + 24
+                x[child] = x[word] + step
             waiting += children[::-1]
         else:
             y[word], next_row = next_row, next_row + _ROW
@@ -156,7 +196,7 @@ def _tidy(
 
 def _node(word: int, label: str, role: str, x: float, y: float) -> dict[str, Any]:
     colour, inside = ROLES[role].colour, role in IN_GRAPH
-    fill = _pastel(colour, 0.5 if role == "event" else 0.25) if inside else COLOURS["paper"]
+    fill = pastel(colour, 0.5 if role == "event" else 0.25) if inside else COLOURS["paper"]
     return {
         "id": word,
         "label": label,
@@ -180,7 +220,7 @@ def _edge(start: int, end: int, colour: str, opacity: float = 1.0) -> dict[str, 
     }
 
 
-def _pastel(colour: str, strength: float) -> str:
+def pastel(colour: str, strength: float) -> str:
     """`colour` mixed with white. It is opaque, so that links pass behind a word."""
     mixed = (round(255 - strength * (255 - value)) for value in bytes.fromhex(colour[1:]))
     return f"#{bytes(mixed).hex()}"

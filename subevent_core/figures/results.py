@@ -7,7 +7,7 @@ from typing import Any
 from plotly.graph_objects import Figure
 
 from subevent_core.figures import palette
-from subevent_core.training.experiments.results import Result, Row, estimate
+from subevent_core.training.experiments.results import Result, Row, estimate, spelled_out
 
 _SYMBOLS = ("circle", "square", "triangle-up", "cross", "x", "star", "triangle-down")
 
@@ -33,7 +33,7 @@ def _dots(rows: list[Row], metric: str) -> Figure:
     figure.update_yaxes(
         tickvals=places, ticktext=names, range=[len(rows) - 0.5, -0.5], zeroline=False
     )
-    figure.update_xaxes(title=escape(metric, quote=False), showgrid=True)
+    figure.update_xaxes(title=escape(spelled_out(metric), quote=False), showgrid=True)
     return figure.update_traces(hovertemplate="%{x:.1f}").update_layout(height=110 + 28 * len(rows))
 
 

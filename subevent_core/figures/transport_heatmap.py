@@ -8,13 +8,14 @@ from plotly.graph_objects import Figure
 
 from subevent_core.analysis.what_if.explanation import names
 from subevent_core.errors import InputError
+from subevent_core.figures.evidence_marks import marks
 from subevent_core.figures.palette import GOLD, GREY, ROLES, tint
 from subevent_core.figures.text import isolated, shortened
 from subevent_core.figures.view_page import COLOURS, PLOT_LAYOUT
 from subevent_core.subevents.alignment import Alignment
 
 ROW = 17
-_KEY, _MASS, _BARS, _GAP = 50, 30, 44, 10
+_KEY, _MASS, _BARS, _GAP, _EVIDENCE = 50, 26, 44, 10, 150
 _KEPT = ROLES["kept"].colour
 
 
@@ -40,15 +41,24 @@ def _label(name: str, role: str) -> tuple[str, str, str]:
     return isolated(shortened(name, 16)), ROLES[role].mark, ROLES[role].colour
 
 
-def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -> dict[str, Any]:
-    """The same figure as plain data. `layout.meta` says where each word lies, in pixels."""
+def row_order(alignment: Alignment, *, kept_first: bool) -> np.ndarray:
+    """Text order, or else by winner, with NIL's last and those that have evidence first."""
     if not alignment.rows:
         raise InputError("This pair has no candidate words, so there is no plan to draw.")
+    if not kept_first:
+        return np.arange(len(alignment.rows))
+    winners = np.array([alignment.columns.index(w) for w in alignment.winners.values()])
+    spans = marks(alignment)
+    ranks = {word: rank for rank, mark in enumerate(spans) for word in mark.words}
+    evidence = np.array([ranks.get(word, len(spans)) for word in alignment.rows])
+    return np.lexsort([alignment.shares[:, -1], evidence, winners])
+
+
+def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -> dict[str, Any]:
+    """The same figure as plain data. `layout.meta` says where each word lies, in pixels."""
+    order, spans = row_order(alignment, kept_first=kept_first), marks(alignment)
     named, nil = names(alignment), len(alignment.columns) - 1
     winners = np.array([alignment.columns.index(w) for w in alignment.winners.values()])
-    order = (
-        np.lexsort([alignment.shares[:, nil], winners]) if kept_first else np.arange(len(winners))
-    )
     words, winners = [alignment.rows[row] for row in order], winners[order]
     plan = (alignment.shares if normalised else alignment.plan)[order]
     anchors = [word for word in alignment.columns if word is not None]
@@ -58,7 +68,7 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
 
     cell = max(20, 150 // (nil + 1))
     block, left = cell * (nil + 1), 7 * longest(words) + 14
-    lefts = left, left + block + _BARS + _GAP
+    lefts = left, left + block + _BARS + _EVIDENCE * bool(spans) + _GAP
     top = _KEY + int(5.5 * longest(anchors)) + _MASS
     width, height = lefts[1] + block + 28, top + ROW * len(words) + 8
 
@@ -117,6 +127,20 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
         | {"textposition": "outside", "textfont": {"size": 10}, "constraintext": "none"}
         | {"hovertemplate": "%{x}: mass %{y:.3g}<extra></extra>"},
     ]
+    marked = [(words.index(w), mark) for mark in spans for w in mark.words if w in words]
+    if spans:
+        badges = [
+            f"<b>{mark.badge}</b> {escape(isolated(shortened(mark.text, 13)), quote=False)}"
+            if len(mark.words) > 1
+            else f"<b>{mark.badge}</b>"
+            for _, mark in marked
+        ]
+        data.append(
+            {"type": "scatter", "name": "evidence", "mode": "markers+text", "hoverinfo": "skip"}
+            | {"x": [0] * len(marked), "y": [row for row, _ in marked], "xaxis": "x4"}
+            | {"text": badges, "textposition": "middle right", "textfont": {"size": 11}}
+            | {"marker": {"symbol": "square", "size": 9, "color": [m.colour for _, m in marked]}}
+        )
     axis: dict[str, Any] = {
         "fixedrange": True,
         "showgrid": False,
@@ -132,12 +156,16 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
     notes = [(f"<b>{title}</b> (• winner)", left, 2), ("<b>Cost</b>", lefts[1], 2)]
     notes += [("NIL", left + 122, 2)] * alignment.converged
     notes.append((f"mass<br>≤{alignment.row_mass.max():.2g}", left + block + 2, top - 32))
+    notes += [("evidence", left + block + _BARS + 4, top - 19)] * bool(spans)
     layout = PLOT_LAYOUT | {
         "width": width,
         "height": height,
         "xaxis": columns | {"domain": across(left, block), "anchor": "y2"},
         "xaxis2": columns | {"domain": across(lefts[1], block), "anchor": "y"},
         "xaxis3": axis | {"domain": across(left + block + 3, _BARS - 8), "visible": False},
+        "xaxis4": axis
+        | {"domain": across(left + block + _BARS, _EVIDENCE if spans else 1), "visible": False}
+        | {"range": [-0.06, 1]},
         "yaxis": axis
         | {"domain": [8 / height, edge], "range": [len(words) - 0.5, -0.5]}
         | {"tickvals": list(range(len(words)))}
@@ -152,7 +180,7 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
             for text, x, y in notes
         ],
         "meta": {"top": top, "row": ROW, "cell": cell, "lefts": lefts, "rows": words}
-        | {"columns": list(alignment.columns)}
+        | {"columns": list(alignment.columns), "key": _KEY - 10}
         | {"labels": [_label(named[word], alignment.roles[word]) for word in words]},
     }
     return {"data": data, "layout": layout}

@@ -81,7 +81,8 @@ def gather(
 def phrases(document: Document, skipped: set[int], most: int) -> list[range]:
     """Cut the words that are not `skipped` into phrases, none of which crosses a sentence's end.
 
-    The longest is cut in two until all are short or there are `most`.
+    The longest is cut in two until all are short or there are `most`. In a sentence without a
+    skipped word, a phrase may be twice as long.
     """
     runs = []
     for sentence in document.sentences():
@@ -89,9 +90,12 @@ def phrases(document: Document, skipped: set[int], most: int) -> list[range]:
             words = list(group)
             runs += [] if skip else _trimmed(document, range(words[0], words[-1] + 1))
 
-    def size(run: range) -> int:
+    theirs = {document.words[word].sentence for word in skipped}
+
+    def size(run: range) -> float:
         punctuated = not all(is_wordlike(document.words[word].text) for word in run)
-        return len(run) + _PHRASE_WORDS * punctuated
+        length = len(run) + _PHRASE_WORDS * punctuated
+        return length if document.words[run[0]].sentence in theirs else length / 2
 
     while 0 < len(runs) < most and size(longest := max(runs, key=size)) > _PHRASE_WORDS:
         cut = _weakest_joint(document, longest)

@@ -11,6 +11,7 @@ from subevent_core import Document, InputError, Mention
 from subevent_core.analysis import cases
 from subevent_core.analysis.cases import own
 from subevent_core.analysis.cases.against_path import against_path
+from subevent_core.analysis.what_if import Changes, ask
 from subevent_core.document import LANGUAGES
 from subevent_core.formats import corpora
 
@@ -73,6 +74,39 @@ def test_a_saved_case_comes_back_with_the_same_prediction(lens):
     assert own.stored() == ([], [])
 
 
+def test_a_case_keeps_its_corrected_heads_and_is_stored_once(lens):
+    document, heads = lens.prepare(STORM), ((2, 4), (7, None))
+    first, second = (
+        own.add(document, "a", "b", expected="NOREL", title="Storm", heads=heads) for _ in range(2)
+    )
+    assert own.stored() == ([first], []) == ([second], [])
+    corrected, before = ask(lens, document, "a", "b", Changes(heads=heads))
+    assert cases.run(lens, first).full.heads == corrected.heads != before.heads
+
+
+def test_a_case_of_format_1_opens_and_can_be_edited():
+    own.folder().mkdir(parents=True)
+    (own.folder() / "old.json").write_text(
+        '{"format": 1, "id": "old", "title": '
+        '"Storm", "text": "During the storm, waves flooded it.", '
+        '"source": [11, 16], "target": [24, 31], "expected": "PARENT-CHILD", "clue": [[0, 6]]}'
+    )
+    [old], text = own.stored()[0], "Years before the storm, waves flooded it."
+    new = own.edit(old, expected="NOREL", title="Before", note="", text=text)
+    assert own.stored() == ([new], [])
+    assert [text[slice(*span)] for span in (new.source, new.target)] == ["storm", "flooded"]
+    with pytest.raises(InputError, match="lost one of the two events"):
+        own.edit(new, expected="NOREL", title="Before", note="", text="A storm.")
+    assert own.stored() == ([new], [])
+
+
+def test_a_model_without_a_path_only_head_is_judged_alone(lens, monkeypatch, tmp_path):
+    monkeypatch.setattr(lens, "_path_only_file", tmp_path / "none")
+    outcome = cases.run(lens, cases.shipped()[0])
+    assert outcome.verdict in ("The model is right", "The model fails")
+    assert "path-only" not in outcome.caption
+
+
 def test_writers_at_once_lose_nothing():
     titles = [f"case {number}" for number in range(24)]
     with ThreadPoolExecutor(6) as pool:
@@ -96,14 +130,14 @@ def test_a_write_that_is_cut_off_leaves_the_other_cases(monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"format":1', b'"format":2,"new":0', "format 2"),
+        (b'"format":2', b'"format":3,"new":0', "format 3"),
         (b"}", b"", "cannot be read"),
         (b"[11,16]", b"[11,900]", "not in the text"),
-        (b"Storm", b"\xff", "cannot be read"),
+        (b"Other", b"\xff", "cannot be read"),
     ],
 )
 def test_a_newer_or_damaged_file_is_refused_and_left(old, new, message):
-    good, path = add(), own.folder() / f"{add().id}.json"
+    good, path = add(), own.folder() / f"{add('Other').id}.json"
     path.write_bytes(content := path.read_bytes().replace(old, new))
     found, [refused] = own.stored()
     assert found == [good]

@@ -4,7 +4,9 @@ import json
 import re
 from dataclasses import replace
 from itertools import combinations
+from xml.etree import ElementTree
 
+import msgspec
 import networkx as nx
 import numpy as np
 import pytest
@@ -13,10 +15,10 @@ from click.testing import CliRunner
 from subevent_core import Document, InputError, Mention
 from subevent_core.analysis.what_if import Changes, ask, explanation
 from subevent_core.cli import main
-from subevent_core.figures import alignment_view
+from subevent_core.figures import alignment_svg, alignment_view
 from subevent_core.figures.alignment_charts import convergence_chart, influence_chart
 from subevent_core.figures.alignment_view import AlignmentView
-from subevent_core.figures.dependency_graph import dependency_graph
+from subevent_core.figures.dependency_graph import dependency_graph, drawing
 from subevent_core.figures.transport_heatmap import transport_heatmap
 from subevent_core.formats import corpora
 from subevent_core.subevents.alignment import IN_GRAPH, WhatIf
@@ -113,10 +115,36 @@ def test_the_cost_is_worded_from_the_model(alignment):
     assert "learned" not in explanation.method(replace(alignment, learned_cost=False))
 
 
+def test_a_learned_cost_is_worded_with_the_pairs_own_nil_mass(alignment):
+    settings = msgspec.structs.replace(alignment.settings, equations="learned")
+    learned = replace(alignment, settings=settings, column_mass=np.array([0.03, 0.04, 0.93]))
+    assert "this pair's NIL 93%" in explanation.method(learned)
+    assert Changes("paper").applied_to(settings).equations == "paper"
+
+
+def test_a_pair_that_was_passed_over_says_so(alignment):
+    assert "passed over" in explanation.decision(replace(alignment, scored=False, label="NOREL"))
+
+
+def test_the_exported_plan_is_short_and_whole(lens, monkeypatch):
+    long = "Rindfleischetikettierungsüberwachung\x0b"
+    document = marked(TEXT.replace("waves", long), "storm", "sank")
+    alignment, _ = ask(lens, document, *PAIR, Changes(settings={"nil_mass": 0.3}))
+    assert long[:-1] in alignment_svg.plan_svg(alignment) + alignment_svg.graph_svg(
+        alignment, drawing(alignment, full=True)
+    )
+    monkeypatch.setattr(alignment_svg, "MAX_ROWS", 4)
+    svg = ElementTree.fromstring(alignment_svg.plan_svg(alignment))
+    tags = [shape.tag.rpartition("}")[2] for shape in svg]
+    assert (tags.count("circle"), tags.count("image")) == (4, 0)
+    assert f"mean of {len(alignment.rows) - 4} more" in "".join(svg.itertext())
+    assert "of the word's mass to NIL" in "".join(svg.itertext())
+
+
 def test_a_plan_that_has_not_converged_says_so_in_every_figure(alignment):
     stuck = replace(alignment, errors=(0.3, 0.2))
     data = AlignmentView(stuck).data()
-    for part in ("cautions", "links", "heatmaps", "convergence"):
+    for part in ("cautions", "links", "heatmaps", "convergence", "svgs"):
         assert "not converged" in json.dumps(data[part]).lower()
     assert "not converged" not in json.dumps(AlignmentView(alignment).data()).lower()
 
@@ -236,6 +264,12 @@ def test_the_command_takes_what_ifs_and_warns_of_untrained_ones(explain):
     assert "not trained with" in result.stderr
 
 
+@pytest.mark.parametrize(("figure", "shown"), [("plan", "NIL"), ("graph", "next sentence")])
+def test_the_command_writes_a_figure_as_svg(explain, tmp_path, figure, shown):
+    assert explain(f"one.jsonl --pair storm sank --figure {figure} --output a.svg").exit_code == 0
+    assert shown in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()
+
+
 def test_the_html_file_names_no_other_file(explain, tmp_path):
     assert explain("one.jsonl --pair storm sank --output out.html").exit_code == 0
     html = (tmp_path / "out.html").read_text("utf-8")
@@ -255,6 +289,10 @@ def test_the_html_file_names_no_other_file(explain, tmp_path):
         ("one.jsonl --pair storm sank --output one.jsonl/out", "--output"),
         ("one.jsonl --pair storm sank --output one.jsonl", "the input file"),
         ("one.jsonl --against-path", "no labelled relations"),
+        ("one.jsonl --pair storm sank --pair sank storm --format svg", "one figure"),
+        ("one.jsonl --pair storm sank --edit the a", "Give words that occur once"),
+        ("one.jsonl --pair storm sank --hide 999", "no word 999"),
+        ("demo --measure cues", "no minimal pairs"),
         ("--cases --format html", "need --pair"),
     ],
 )

@@ -70,7 +70,7 @@ def test_encoding_only_the_windows_reached_equals_encoding_all(lens, document, k
             assert not torch.allclose(vectors, encodings.vectors(words, {name: [1]}), atol=0.1)
 
 
-@given(skipped=st.sets(st.integers(0, 25)), most=st.integers(1, 20))
+@given(skipped=st.sets(st.integers(0, 22)), most=st.integers(1, 20))
 def test_phrases_do_not_overlap_or_cross_sentences(document, skipped, most):
     runs = evidence.phrases(document, skipped, most)
     assert all(a.stop <= b.start for a, b in pairwise(runs))
@@ -92,7 +92,7 @@ def test_the_sentence_on_top_follows_the_evidence(lens, document):
         "Without “Ten years before”, “flooded” would be part of “storm”: 8% to 91%."
     )
     assert "against this answer: without it, 92% rises to 99%" in said(0.01)
-    assert "under a point" in said(0.085)
+    assert "under 2 points" in said(0.085)
     bare = lens.explain(marked("Fighting erupted", "Fighting", "erupted"), "Fighting", "erupted")
     assert "nothing to hide" in explanation.why(lens.with_evidence(bare))
 

@@ -10,10 +10,13 @@ import msgspec
 from subevent_core import paths
 from subevent_core.analysis.what_if.explanation import claim, quoted
 from subevent_core.document import Document, Mention, Span
+from subevent_core.errors import InputError
 from subevent_core.lens import Lens
 from subevent_core.subevents.alignment import IN_GRAPH, ROLES, Alignment
+from subevent_core.syntax.correction import with_heads
 
-FORMAT = 1
+#: Format 2 added `heads`.
+FORMAT = 2
 Label = Literal["PARENT-CHILD", "CHILD-PARENT", "COREF", "NOREL"]
 #: By whether the full model and the path-only model are right.
 VERDICTS = {
@@ -32,6 +35,7 @@ class Case(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         labelled_by: "model" where a language model wrote the text and `expected`.
         clue: The words that give the answer away.
         others: The text's other events, or None to have them detected.
+        heads: Corrections to the parse, in order: a word, and its head or None for the root.
     """
 
     format: int = FORMAT
@@ -47,6 +51,7 @@ class Case(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     translation: str = ""
     clue: tuple[Span, ...] = ()
     others: tuple[Span, ...] | None = None
+    heads: tuple[tuple[Span, Span | None], ...] = ()
 
     def __post_init__(self) -> None:
         for start, end in (self.source, self.target, *self.clue, *(self.others or ())):
@@ -65,40 +70,57 @@ class Case(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         spans = {"source": self.source, "target": self.target}
         spans |= {f"e{number}": span for number, span in enumerate(others, 1)}
         mentions = (Mention(id, *span, self.text[slice(*span)]) for id, span in spans.items())
-        return lens.prepare(document.annotated(mentions))
+        document = lens.prepare(document.annotated(mentions))
+
+        def word(span: Span) -> int:
+            for index, found in enumerate(document.words):
+                if _overlaps((found.start, found.end), [span]):
+                    return index
+            raise InputError(f'"{self.title}": the head at {span[0]} is no word. Save it anew.')
+
+        return with_heads(
+            document, ((word(own), word(head) if head else None) for own, head in self.heads)
+        )
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the full model and the path-only model make of a case."""
+    """What the full model and the path-only model make of a case.
+
+    Attributes:
+        path_only: None if the model has no such head.
+    """
 
     case: Case
     full: Alignment
-    path_only: Alignment
+    path_only: Alignment | None
 
     @property
-    def right(self) -> tuple[bool, bool]:
-        """Whether the full model is right, and whether the path-only model is."""
-        return self.full.label == self.case.expected, self.path_only.label == self.case.expected
+    def models(self) -> dict[str, Alignment]:
+        """Each model's alignment by its name, the full model first."""
+        return {"full": self.full} | ({"path-only": self.path_only} if self.path_only else {})
+
+    @property
+    def right(self) -> tuple[bool, ...]:
+        """Whether each of `models` is right."""
+        return tuple(alignment.label == self.case.expected for alignment in self.models.values())
 
     @property
     def verdict(self) -> str:
-        """One of `VERDICTS`."""
-        return VERDICTS[self.right]
+        """One of `VERDICTS`, or for the full model alone whether it is right."""
+        full, *path = self.right
+        return VERDICTS[full, path[0]] if path else f"The model {'is right' if full else 'fails'}"
 
     @property
     def caption(self) -> str:
         """The outcome in words, failures included."""
         expected, pair = self.case.expected, (self.full.source.text, self.full.target.text)
-        full, path = (
-            f"{'is right' if right else f'wrongly says {alignment.label}'} "
-            f"({alignment.probabilities[expected]:.0%} for {expected})"
-            for alignment, right in zip((self.full, self.path_only), self.right, strict=True)
+        said = "".join(
+            f" The {name} model {'is right' if right else f'wrongly says {alignment.label}'} "
+            f"({alignment.probabilities[expected]:.0%} for {expected})."
+            for (name, alignment), right in zip(self.models.items(), self.right, strict=True)
         )
-        return (
-            f"Expected {expected}: {claim(expected, *pair)}. The full model {full}. "
-            f"The path-only model {path}.{self._clue()}"
-        )
+        return f"Expected {expected}: {claim(expected, *pair)}.{said}{self._clue()}"
 
     def _clue(self) -> str:
         words, roles = self.full.document.words, self.full.roles
@@ -108,15 +130,12 @@ class Verdict:
         word = min(clue, key=lambda i: ROLES.index(roles[i]))
         name, role = quoted(words[word].text), roles[word]
         if role in ("event", "path"):
-            return f" The clue {name} lies on the path in this parse, so both graphs hold it."
+            return f" The clue {name} lies on the path in this parse, so every graph holds it."
         if role not in IN_GRAPH:
-            return f" Transport left the clue {name} out, so neither graph holds it."
+            return f" Transport left the clue {name} out, so no graph holds it."
         if role == "bridge":
             return f" The clue {name} is in the graph only as a bridge to another word."
-        kept, label = f" Transport kept the clue {name}", self.case.expected
-        if (move := self.full.influence(label).get(word)) is None:
-            return f"{kept}."
-        return f"{kept}; removing it moves {label} by {100 * move:+z.1f} points."
+        return f" Transport kept the clue {name}."
 
 
 @cache
@@ -127,12 +146,10 @@ def shipped() -> tuple[Case, ...]:
 
 
 def run(lens: Lens, case: Case) -> Verdict:
-    """Put a case to both models."""
-    document = case.document(lens)
-    full, path_only = (
-        lens.explain(document, "source", "target", path_only=flag) for flag in (False, True)
-    )
-    return Verdict(case, full, path_only)
+    """Put a case to the full model, and to the path-only model if there is one."""
+    pair = case.document(lens), "source", "target"
+    path_only = lens.explain(*pair, path_only=True) if lens.has_path_only else None
+    return Verdict(case, lens.explain(*pair), path_only)
 
 
 def _overlaps(span: Span, others: Iterable[Span]) -> bool:

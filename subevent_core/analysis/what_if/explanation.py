@@ -30,7 +30,7 @@ _CHOSEN_BY = {
     "nearest": "the words nearest in the tree are chosen",
 }
 #: Evidence that moves the probability by less than this is not shown.
-_NOTICEABLE = 0.01
+_NOTICEABLE = 0.02
 _MOST_SHOWN = 5
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -47,7 +47,7 @@ def claim(label: str, source: str, target: str) -> str:
 
 def gold(document: Document, source: str, target: str) -> str | None:
     """The pair's annotated label, if the document is annotated."""
-    if not document.relations or document.relations[0].probability is not None:
+    if not document.labelled_by and all(r.probability is not None for r in document.relations):
         return None
     labels = {(r.source, r.target): r.label for r in document.relations}
     return labels.get((source, target)) or mirrored(labels.get((target, source), NOREL))
@@ -85,7 +85,7 @@ def why(alignment: Alignment) -> str | None:
     if not alignment.evidence:
         return "The text has no words besides the two events, so there is nothing to hide."
     if not (spans := strongest(alignment)):
-        return "No one phrase decides this: hiding any that was measured moves it by under a point."
+        return "No one phrase decides this: each that was measured moves it by under 2 points."
     span, label = spans[0], alignment.label
     other, words = alignment.decided(span.probabilities), quoted(" ".join(span.text.split()))
     if label == alignment.own_label != other:
@@ -99,7 +99,7 @@ def why(alignment: Alignment) -> str | None:
         return f"Without {words}, {outcome}: {now:.0%} to {then:.0%}."
     side, verb = ("for", "falls") if span.change < 0 else ("against", "rises")
     return (
-        f"{words} counts most, {side} this answer: without it, "
+        f"{words} speaks most {side} this answer: without it, "
         f"{alignment.probability:.0%} {verb} to {span.probabilities[label]:.0%}."
     )
 
@@ -116,9 +116,9 @@ def summary(alignment: Alignment) -> str:
         return f"{sentence} That is too many to rank by removing each."
     for word, move in list(alignment.influence().items())[:1]:
         if abs(move) < 0.005:
-            return f"{sentence} Removing any one moves the prediction by under half a point."
+            return f"{sentence} Taking any one out of the graph changes under half a point."
         name = quoted(names(alignment)[word])
-        return f"{sentence} Removing {name} moves {alignment.label} most: {_points(move)}."
+        return f"{sentence} Taking {name} out of the graph changes most: {_points(move)}."
     return sentence
 
 

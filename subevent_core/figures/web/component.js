@@ -1,4 +1,6 @@
 // Streamlit's side of the view. The frame outlives reruns, so the libraries load once.
+const ABOVE = 190;
+
 function tell(type, message) {
   parent.postMessage({ isStreamlitMessage: true, type: `streamlit:${type}`, ...message }, "*");
 }
@@ -14,6 +16,11 @@ async function start({ libraries, editable }) {
   document.body.insertAdjacentHTML("beforeend", await markup.text());
   const root = document.body.appendChild(element("section"));
   new ResizeObserver(() => tell("setFrameHeight", { height: root.offsetHeight + 2 })).observe(root);
+  // The panes are as tall as lets them share the window with what lies above this frame.
+  const fit = () => root.style.setProperty("--screen", `${parent.innerHeight - ABOVE}px`);
+  parent.addEventListener("resize", fit);
+  addEventListener("pagehide", () => parent.removeEventListener("resize", fit));
+  fit();
   // `at` makes the same change, asked for twice, a new value.
   const send = (change) =>
     tell("setComponentValue", { value: { ...change, at: Date.now() }, dataType: "json" });

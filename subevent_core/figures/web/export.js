@@ -1,4 +1,4 @@
-// Each figure as SVG, made in the browser. A PNG is that SVG, drawn at three times the size.
+// The text and the charts as SVG, made in the browser. A PNG is an SVG, drawn at three times the size.
 const SVG = "http://www.w3.org/2000/svg";
 const LARGEST_CANVAS = 16000;
 
@@ -35,15 +35,15 @@ function wordShapes(container, top) {
     const { data: text, parentElement: span } = walker.currentNode;
     if (!text.trim()) continue;
     const style = getComputedStyle(span);
-    if (span.style.borderBottom) {
-      const box = place(span.getBoundingClientRect());
+    const box = place(span.getBoundingClientRect());
+    if (span.style.background) shapes.push(shape("rect", { ...box, fill: style.backgroundColor }));
+    if (style.borderBottomStyle !== "none") {
       const y = box.y + box.height - 1;
       const underline = {
         stroke: style.borderBottomColor,
         "stroke-width": style.borderBottomWidth,
         "stroke-dasharray": { dashed: "5 3", dotted: "2 2" }[style.borderBottomStyle] ?? "none",
       };
-      shapes.push(shape("rect", { ...box, fill: style.backgroundColor }));
       shapes.push(shape("line", { x1: box.x, x2: box.x + box.width, y1: y, y2: y, ...underline }));
     }
     range.selectNodeContents(walker.currentNode);
@@ -67,49 +67,15 @@ function sheetWithLegend(shapes, width, height, legend) {
   return new XMLSerializer().serializeToString(shape("svg", frame, ...all));
 }
 
+// A figure is saved for paper, so a dark page turns light for as long as its colours are read.
 function textSvg(text, legend) {
-  return sheetWithLegend(wordShapes(text, 8), text.offsetWidth + 16, text.offsetHeight + 8, legend);
-}
-
-function graphSvg({ network, graph }, legend) {
-  const dashes = (value) => (Array.isArray(value) ? value.join(" ") : "none");
-  const lines = [];
-  const words = [];
-  for (const { options, edgeType } of Object.values(network.body.edges)) {
-    const points = Array.from({ length: 25 }, (_, step) => edgeType.getPoint(step / 24));
-    lines.push(
-      shape("polyline", {
-        points: points.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" "),
-        fill: "none",
-        stroke: options.color.color,
-        "stroke-width": options.width,
-        "stroke-dasharray": dashes(options.dashes),
-      }),
-    );
-    if (!options.label) continue;
-    const { color, size, strokeColor, strokeWidth } = options.font;
-    const halo = { fill: strokeColor, stroke: strokeColor, "stroke-width": strokeWidth };
-    for (const look of [halo, { fill: color }]) {
-      words.push(label(options.label, points[12].x, points[12].y, { ...look, "font-size": size }));
-    }
-  }
-  for (const { x, y, options, shape: box } of Object.values(network.body.nodes)) {
-    words.push(
-      shape("rect", {
-        x: x - box.width / 2,
-        y: y - box.height / 2,
-        width: box.width,
-        height: box.height,
-        rx: options.shapeProperties.borderRadius,
-        fill: options.color.background,
-        stroke: options.color.border,
-        "stroke-width": options.borderWidth,
-        "stroke-dasharray": dashes(options.shapeProperties.borderDashes),
-      }),
-      label(options.label, x, y, { fill: options.font.color, "font-size": options.font.size }),
-    );
-  }
-  return sheetWithLegend([...lines, ...words], graph.width, graph.height, legend);
+  const { classList } = text.closest(".view");
+  const dark = classList.contains("dark");
+  classList.remove("dark");
+  const size = [text.offsetWidth + 16, text.offsetHeight + 8];
+  const svg = sheetWithLegend(wordShapes(text, 8), ...size, legend);
+  classList.toggle("dark", dark);
+  return svg;
 }
 
 function plotSvg(figure) {

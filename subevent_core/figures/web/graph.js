@@ -8,7 +8,10 @@ class GraphPane {
     this.extent = element("div", "extent", this.canvas);
     pane.append(this.extent);
     this.network = new vis.Network(this.canvas, {}, {});
-    this.network.on("click", ({ nodes }) => onPick(nodes[0] ?? null));
+    this.network.on("click", ({ nodes }) => {
+      // A tag of evidence stands for its first word.
+      onPick(this.graph.nodes.find(({ id }) => id === nodes[0])?.word ?? nodes[0] ?? null);
+    });
     this.network.on("hoverNode", () => (this.canvas.style.cursor = "pointer"));
     this.network.on("blurNode", () => (this.canvas.style.cursor = ""));
     pane.addEventListener("scroll", () => this.follow());

@@ -1,5 +1,9 @@
 // The Plotly heatmap, with its header held in place. `layout.meta` says where each word lies.
 class HeatmapPane {
+  static width({ layout }, costs) {
+    return costs ? layout.width : layout.meta.lefts[1] - 2;
+  }
+
   constructor(pane, onPick) {
     this.pane = pane;
     this.plot = element("div", "plot");
@@ -12,10 +16,13 @@ class HeatmapPane {
     this.sheet.addEventListener("click", (event) => onPick(this.wordAt(event)));
   }
 
-  async draw(figure) {
+  // Without `costs`, the colour keys above and the cost matrix beside the plan are cropped away.
+  async draw(figure, costs) {
     this.figure = figure;
     this.meta = figure.layout.meta;
-    this.sheet.style.width = `${figure.layout.width}px`;
+    this.cropped = costs ? 0 : this.meta.key;
+    this.sheet.style.width = `${HeatmapPane.width(figure, costs)}px`;
+    this.sheet.style.marginTop = this.header.parentElement.style.top = `${-this.cropped}px`;
     this.header.style.height = `${this.meta.top}px`;
     // Plotly takes seconds over a few hundred tick labels, so on screen they are plain elements.
     const { top, row, lefts, labels } = this.meta;
@@ -50,7 +57,7 @@ class HeatmapPane {
     if (rows.includes(word)) {
       const y = top + rows.indexOf(word) * row;
       boxes.push([1, y, this.sheet.offsetWidth - 2, row]);
-      scrollWithin(this.pane, null, y, top);
+      scrollWithin(this.pane, null, y - this.cropped, top - this.cropped);
     } else if (word !== null && columns.includes(word)) {
       const x = columns.indexOf(word) * cell;
       boxes.push(...lefts.map((left) => [left + x, top, cell, rows.length * row]));

@@ -33,7 +33,7 @@ class View {
   // `send` takes the user's changes to the server. Without it, the view is read-only.
   constructor(root, send) {
     Object.assign(this, { root, send, selected: null, choosingHead: false });
-    this.choices = { graph: "pruned", scale: "shares", order: "kept" };
+    this.choices = { graph: "pruned", scale: "shares", order: "kept", cost: null };
     root.className = "view";
     root.append(document.getElementById("view").content.cloneNode(true));
     root.view = this;
@@ -48,9 +48,11 @@ class View {
       const y = clientY - this.part("influence").getBoundingClientRect().top;
       pick(rows[Math.floor((y - top) / row)] ?? null);
     };
+    root.querySelector("details").ontoggle = () => this.drawCharts();
     for (const choice of root.querySelectorAll("[data-choice]")) {
       choice.onclick = () => {
-        this.choices[choice.dataset.choice] = choice.value;
+        const name = choice.dataset.choice;
+        this.choices[name] = name === "cost" && this.choices.cost ? null : choice.value;
         this.draw();
       };
     }
@@ -68,16 +70,20 @@ class View {
   }
 
   svg(name) {
-    if (name === "graph") return graphSvg(this.graph, this.part("graph-legend"));
     if (name === "text") return textSvg(this.part("text"), this.part("legend"));
-    return plotSvg(name === "heatmap" ? this.heatmap.figure : this.data[name]);
+    const { svgs, [name]: chart } = this.light;
+    return svgs[name === "graph" ? this.choices.graph : name] ?? plotSvg(chart);
   }
 
   async show(data, dark = false) {
+    this.light = data;
     if (dark) data = darkened(data);
     const moved = data.pair !== this.data?.pair;
-    if (moved || !data.words[this.selected]) this.selected = null;
-    Object.assign(this, { data, choosingHead: false });
+    if (moved || !data.words[this.selected]) {
+      Object.assign(this, { selected: null, choosingHead: false });
+    }
+    this.data = data;
+    this.root.toggleAttribute("data-measuring", data.measuring);
     this.root.classList.toggle("dark", dark);
     this.root.classList.toggle("compact", data.compact);
     for (const [name, text] of Object.entries(data.sentences)) {
@@ -85,6 +91,14 @@ class View {
     }
     this.part("cautions").replaceChildren(...data.cautions.map((text) => element("p", "", text)));
     this.part("bars").replaceChildren(...data.bars.flatMap((bar) => this.bar(bar)));
+    this.part("ranking").replaceChildren(
+      ...data.evidence.map(({ words, text, badge, colour }) => {
+        const chip = button(element("bdi", "", text), () => this.pick(words[0]));
+        chip.append(" ", element("b", "", badge));
+        chip.style.background = colour;
+        return chip;
+      }),
+    );
     if (moved) this.part("heatmap").scrollTop = 0;
     await this.draw();
   }
@@ -103,18 +117,28 @@ class View {
   }
 
   writeText() {
-    const { texts, legend, links, graphs } = this.data;
+    const { texts, legend, links, graphs, evidence } = this.data;
     this.part("text").innerHTML = texts[this.choices.graph];
     this.part("text").dir = this.part("text").firstChild.dir;
-    this.revealInText(graphs.pruned.focus);
+    for (const { words, badge, colour } of evidence) {
+      const chips = words.map((word) => this.chip(word)).filter(Boolean);
+      const sign = element("span", "badge", badge);
+      for (const part of [...chips, sign]) part.style.background = colour;
+      chips.at(-1)?.after(sign);
+    }
+    this.revealInText(evidence[0]?.words[0] ?? graphs.pruned.focus);
     for (const mark of this.part("text").querySelectorAll("[data-id]")) mark.tabIndex = 0;
     const lines = links.map(({ name, mark, colour }) => {
       const sample = element("b", "", mark);
       sample.style.color = colour;
-      return element("span", "link", sample, element("span", "", name));
+      return element("span", "link", sample, " ", name);
     });
-    this.part("legend").innerHTML = this.part("graph-legend").innerHTML = legend;
-    this.part("graph-legend").firstChild.append(...lines);
+    this.part("legend").innerHTML = legend;
+    this.part("links").replaceChildren(...lines.flatMap((line) => [line, " "]));
+  }
+
+  chip(word) {
+    return this.part("text").querySelector(`[data-id="${word}"]`);
   }
 
   async draw() {
@@ -124,26 +148,51 @@ class View {
     for (const choice of this.root.querySelectorAll("[data-choice]")) {
       choice.setAttribute("aria-pressed", choices[choice.dataset.choice] === choice.value);
     }
+    this.root.classList.toggle("costs", Boolean(choices.cost));
     const heatmap = data.heatmaps?.[`${choices.scale} ${choices.order}`];
     const figures = { heatmap, influence: data.influence, convergence: data.convergence };
     for (const [name, figure] of Object.entries(figures)) {
       const panel = this.part(name).closest("figure");
       panel.hidden = !figure;
-      if (figure) panel.style.flexBasis = `${figure.layout.width + 18}px`;
+      if (!figure) continue;
+      const width = figure === heatmap ? HeatmapPane.width(figure, choices.cost) : figure.layout.width;
+      panel.style.flexBasis = `${Math.max(width + 18, 500)}px`;
     }
-    const graph = data.graphs[choices.graph];
-    const narrowest = data.graphs.pruned.width * GraphPane.SMALLEST + 18;
-    this.part("graph").closest("figure").style.flexBasis = `${narrowest}px`;
-    this.graph.draw(graph);
+    this.part("graph").closest("figure").hidden = data.graphless;
+    this.drawGraph(true);
     this.describe();
-    // Each pause lets the browser show what is ready, from the top of the view down.
-    const pause = () => new Promise((resume) => setTimeout(resume));
-    if (heatmap) await pause().then(() => this.heatmap.draw(heatmap));
+    // The pause lets the browser show what is ready, from the top of the view down.
+    await new Promise((resume) => setTimeout(resume));
+    if (heatmap) await this.heatmap.draw(heatmap, choices.cost);
     this.select(this.selected);
-    for (const name of ["influence", "convergence"]) {
-      if (figures[name]) await pause().then(() => drawPlot(this.part(name), figures[name]));
-    }
+    await this.drawCharts();
     this.root.dataset.drawn = data.pair;
+  }
+
+  async drawCharts() {
+    if (!this.root.querySelector("details").open) return;
+    for (const name of ["influence", "convergence"]) {
+      if (this.data[name]) await drawPlot(this.part(name), this.data[name]);
+    }
+  }
+
+  // A selected word that the pruned graph lacks is drawn under it, tied to its nearest word there.
+  drawGraph(anew = false) {
+    const { graphs, words } = this.data;
+    let graph = graphs[this.choices.graph];
+    const node = ({ nodes }, word) => nodes.find(({ id }) => id === word);
+    const guest = !node(graph, this.selected) && node(graphs.full, this.selected);
+    if (guest) {
+      const host = node(graph, words[guest.id].near);
+      const label = `${guest.label} (not in the graph)`;
+      const room = 3.6 * label.length + 20;
+      const width = Math.max(graph.width, 2 * room);
+      const x = Math.max(room, Math.min(host.x + 60, width - room));
+      const tie = { from: host.id, to: guest.id, dashes: [2, 3], smooth: false, color: guest.color.border };
+      const nodes = [...graph.nodes, { ...guest, label, x, y: graph.height + 8, borderWidth: 1 }];
+      graph = { ...graph, nodes, edges: [...graph.edges, tie], width, height: graph.height + 34 };
+    }
+    if (anew || graph !== this.graph.graph) this.graph.draw(graph);
   }
 
   pick(word) {
@@ -161,13 +210,22 @@ class View {
       chip.classList.toggle("selected", chip.dataset.id === String(word));
     }
     this.revealInText(word);
+    this.drawGraph();
     this.graph.select(word);
+    [...this.part("ranking").children].forEach((chip, rank) => {
+      chip.classList.toggle("selected", this.data.evidence[rank].words.includes(word));
+    });
+    const { top, row, rows } = this.data.influence?.layout.meta ?? { rows: [] };
+    const mark = this.part("influence").nextElementSibling;
+    mark.hidden = !rows.includes(word);
+    mark.dataset.word = word;
+    mark.style.cssText = `left:1px;right:1px;top:${top + rows.indexOf(word) * row}px;height:${row}px`;
     if (this.heatmap.meta) this.heatmap.select(word);
     this.describe();
   }
 
   revealInText(word) {
-    const chip = this.part("text").querySelector(`[data-id="${word}"]`);
+    const chip = this.chip(word);
     if (chip) scrollWithin(this.part("text").parentElement, null, chip.offsetTop);
   }
 
@@ -175,7 +233,7 @@ class View {
     const word = this.data.words[this.selected];
     if (!word) {
       const hint = "Select a word in any figure to see why it was kept or dropped";
-      const more = this.send ? ", to force it in or out, or to correct its head." : ".";
+      const more = this.send ? ", to hide it from the encoder, to force it in or out, or to correct its head." : ".";
       return this.part("word").replaceChildren(element("p", "muted", hint + more));
     }
     const reason = this.choosingHead ? "Now select its new head, in the same sentence." : word.reason;
@@ -189,7 +247,7 @@ class View {
     );
   }
 
-  actions({ role, forced, root }) {
+  actions({ role, forced, hidden, root }) {
     const act = (text, action, more) =>
       button(text, () => this.send({ action, word: this.selected, ...more }));
     const choose = (text, choosingHead) =>
@@ -198,7 +256,7 @@ class View {
       const toRoot = root ? [] : [act("Make it the root", "head", { head: null })];
       return [...toRoot, choose("Cancel", false)];
     }
-    const found = [choose("Correct head", true)];
+    const found = [act(hidden ? "Stop hiding" : "Hide", "hide"), choose("Correct head", true)];
     if (forced) return [act("Stop forcing", "force", { inside: null }), ...found];
     if (role === "event" || role === "path") return found;
     const inside = role !== "kept";

@@ -42,6 +42,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         method: Plain text: the data, the settings, and how far the paper's figures compare.
         command: What reproduces it.
         x_label: The swept setting. Empty for a table.
+        row_label: What the rows are.
     """
 
     format: int = FORMAT
@@ -52,6 +53,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     hardware: str
     rows: Annotated[tuple[Row, ...], msgspec.Meta(min_length=1)]
     x_label: str = ""
+    row_label: str = "Model"
 
     @property
     def metrics(self) -> list[str]:
@@ -119,7 +121,7 @@ def table(result: Result) -> list[dict[str, str]]:
     reported = {name for row in result.rows for name in row.paper}
     lines = []
     for row in result.rows:
-        line = {"Model": row.name}
+        line = {result.row_label: row.name}
         if result.x_label:
             line[result.x_label] = "" if row.x is None else f"{row.x:g}"
         for name in metrics:
@@ -130,6 +132,19 @@ def table(result: Result) -> list[dict[str, str]]:
         line["Seeds"] = str(max(map(len, row.values.values()), default=0))
         lines.append(line)
     return lines
+
+
+def heading(result: Result, column: str) -> str:
+    """A column of `table` for readers without the method at hand: whose figures, and how scored."""
+    metric = column.removesuffix(", paper")
+    if metric not in result.metrics or not any(row.paper for row in result.rows):
+        return spelled_out(column)
+    return f"{'Ours' if column in result.metrics else 'Paper'}: {spelled_out(metric)}"
+
+
+def spelled_out(metric: str) -> str:
+    """A metric's name, in which "published" is a way of scoring and not the paper's figure."""
+    return f"{metric} protocol" if metric.endswith(", published") else metric
 
 
 def markdown(result: Result) -> str:

@@ -1,17 +1,18 @@
-"""Choose the document and the pair to explain, and keep the page's URL in step with them."""
+"""Choose the document and the pair to explain, as the page's link names them."""
 
 import streamlit as st
 
 from subevent_core.analysis import cases
 from subevent_core.analysis.cases import own as own_cases
-from subevent_core.document import LABELS, NOREL, SUBEVENT_LABELS, Document, mirrored
+from subevent_core.document import LABELS, NOREL, PROTOCOLS, SUBEVENT_LABELS, Document, mirrored
 from subevent_core.errors import InputError
 from subevent_core.figures import palette
 from subevent_core.figures.text import isolated, shortened
 from subevent_core.formats import corpora
 from subevent_core.subevents.scoring import PairScores
-from subevent_core.ui.shell.loading import lens
-from subevent_core.ui.shell.messages import errors
+from subevent_core.ui.alignment.link import Link
+from subevent_core.ui.shell.loading import lens, model_name
+from subevent_core.ui.shell.messages import errors, plain
 from subevent_core.ui.shell.state import (
     EXAMPLES,
     current_corpus,
@@ -25,24 +26,39 @@ from subevent_core.ui.shell.state import (
 #: The corpus name under which case studies are linked.
 CASES = "cases"
 _OWN = "your text"
-_LINK, _TYPED = "alignment.link", "alignment.typed"
+_TYPED = "alignment.typed"
+#: The parameters that mean nothing for another pair, and for another document.
+_OF_PAIR = dict.fromkeys(("keep", "drop", "hide", "edit"))
+_OF_DOCUMENT = _OF_PAIR | dict.fromkeys(("source", "target", "heads", "system"))
 
 
-def follow_link() -> None:
-    """Open the document and pair that the URL names, unless this page wrote that URL."""
-    link = st.query_params.to_dict()
-    if "corpus" not in link or link == st.session_state.get(_LINK):
-        return
+def follow(link: Link) -> None:
+    """Open the document and pair that the link names. If it names none, the current ones stay."""
+    link.broken = True
     with errors():
-        if (link["corpus"], link.get("doc")) != (current_corpus(), current_document().id):
-            _open(link["corpus"], link.get("doc"))
-        if "source" in link and "target" in link:
+        if link.get("corpus"):
+            _open(link.get("corpus"), link.get("doc"))
+        if link.get("source") and link.get("target"):
             document = lens().prepare(current_document())
-            ids = (document.mention(link[side]).id for side in ("source", "target"))
-            set_pair(*ids)
+            set_pair(*(document.mention(link.get(side)).id for side in ("source", "target")))
+        link.broken = False
+    if link.broken:
+        link.fill(**_OF_DOCUMENT)
 
 
-def document_picker() -> Document:
+def whose(link: Link, protocol: str) -> None:
+    """Say whose prediction this is, where a reader may expect another."""
+    if system := link.get("system"):
+        message = (
+            f"The predictions of “{system}” were uploaded, so their reasons are not known. "
+            f"This page shows what the model “{model_name()}” makes of the pair."
+        )
+        st.info(plain(message), icon=":material/info:")
+    elif protocol != PROTOCOLS[0]:
+        st.caption(plain(f"The model “{model_name()}”, at its thresholds for {protocol}."))
+
+
+def document_picker(link: Link) -> Document:
     """Draw the corpus and document boxes, and return the current document."""
     state, corpus, document = st.session_state, current_corpus(), current_document()
     if corpus is None:
@@ -50,11 +66,18 @@ def document_picker() -> Document:
     own = [_OWN] if _TYPED in state else []
     offered = [*own, EXAMPLES, CASES, *corpora.available(), corpus or _OWN]
     state["alignment.corpus"], state["alignment.document"] = corpus or _OWN, document.id
+    link.fill(corpus=corpus, doc=corpus and document.id)
+
+    def picked(corpus: str, id: str | None) -> None:
+        if corpus == _OWN:
+            set_document(state[_TYPED])
+        link.go(corpus=None if corpus == _OWN else corpus, doc=id, **_OF_DOCUMENT)
+
     st.selectbox(
         "Corpus",
         dict.fromkeys(offered),
         key="alignment.corpus",
-        on_change=lambda: _picked(state["alignment.corpus"], None),
+        on_change=lambda: picked(state["alignment.corpus"], None),
         width=170,
     )
     titles = _titles(corpus) if corpus else {}
@@ -64,12 +87,12 @@ def document_picker() -> Document:
         titles,
         format_func=lambda id: shortened(titles[id], 60),
         key="alignment.document",
-        on_change=lambda: _picked(corpus or _OWN, state["alignment.document"]),
+        on_change=lambda: picked(corpus or _OWN, state["alignment.document"]),
     )
     return document
 
 
-def pair_picker(scores: PairScores) -> tuple[str, str]:
+def pair_picker(link: Link, scores: PairScores) -> tuple[str, str]:
     """Draw the two event boxes. Each second event is marked with its predicted label."""
     state, document = st.session_state, scores.document
     ids = [mention.id for mention in document.mentions]
@@ -82,10 +105,12 @@ def pair_picker(scores: PairScores) -> tuple[str, str]:
         pair = _likeliest(scores)
     source, target = state["alignment.source"], state["alignment.target"] = pair
     set_pair(source, target)
+    link.fill(source=source, target=target)
 
     def picked() -> None:
         first, second = state["alignment.source"], state["alignment.target"]
-        set_pair(*((target, source) if first == second else (first, second)))
+        first, second = (target, source) if first == second else (first, second)
+        link.go(source=first, target=second, **({} if {first, second} == {*pair} else _OF_PAIR))
 
     names, marks = event_names(document), _marks(scores, ids.index(source))
     st.selectbox(
@@ -105,15 +130,6 @@ def pair_picker(scores: PairScores) -> tuple[str, str]:
         width=230,
         help=" · ".join(f"{palette.LABELS[x].mark} {x}" for x in LABELS[:3]) + ", as predicted.",
     )
-    link = {
-        "corpus": current_corpus() or "",
-        "doc": document.id,
-        "source": source,
-        "target": target,
-    }
-    state[_LINK] = link = link if link["corpus"] else {}
-    if st.query_params.to_dict() != link:
-        st.query_params.from_dict(link)
     return source, target
 
 
@@ -122,12 +138,21 @@ def event_names(document: Document) -> dict[str, str]:
     return {m.id: f"{isolated(shortened(m.text, 30))} ({m.id})" for m in document.mentions}
 
 
-@st.cache_resource(max_entries=4, ttl="1h", show_spinner="Reading the corpus…")
 def corpus_documents(corpus: str) -> dict[str, Document]:
     """The documents of a named corpus by id. A link cannot name a file on this machine."""
     if corpus != EXAMPLES and not corpora.is_named(corpus):
         raise InputError(f'corpus "{corpus}" is unknown. See the Corpora page.')
+    return (_read if corpus.startswith("collection:") else _remembered)(corpus)
+
+
+def _read(corpus: str) -> dict[str, Document]:
     return {d.id: d for d in (examples() if corpus == EXAMPLES else corpora.load(corpus))}
+
+
+@st.cache_resource(max_entries=4, ttl="1h", show_spinner="Reading the corpus…")
+def _remembered(corpus: str) -> dict[str, Document]:
+    """Not for a collection, which changes as the user edits it."""
+    return _read(corpus)
 
 
 def _cases() -> dict[str, cases.Case]:
@@ -140,17 +165,9 @@ def _titles(corpus: str) -> dict[str, str]:
     return {id: id for id in corpus_documents(corpus)}
 
 
-def _picked(corpus: str, id: str | None) -> None:
-    with errors():
-        if corpus == _OWN:
-            set_document(st.session_state[_TYPED])
-        else:
-            _open(corpus, id)
-
-
-def _open(corpus: str, id: str | None) -> None:
+def _open(corpus: str, id: str) -> None:
     titles = _titles(corpus)
-    if (id := id or next(iter(titles))) not in titles:
+    if (id := id or next(iter(titles), "")) not in titles:
         raise InputError(f'{corpus} has no document "{id}". Pick one below.')
     if corpus == CASES:
         set_document(_cases()[id].document(lens()), corpus)

@@ -1,4 +1,4 @@
-"""The parts of the Case studies page: a case, the search for cases, and the form for one's own."""
+"""The parts of the Case studies page: a case, the behaviour suite, and the search for cases."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -9,16 +9,22 @@ import streamlit as st
 from subevent_core.analysis import cases
 from subevent_core.analysis.cases import own as own_cases
 from subevent_core.analysis.cases.against_path import Findings, against_path
-from subevent_core.document import LABELS, LANGUAGES, Document
-from subevent_core.figures import palette
+from subevent_core.analysis.what_if.explanation import quoted
+from subevent_core.document import LANGUAGES, Document
 from subevent_core.figures.alignment_view import AlignmentView
+from subevent_core.figures.text import shortened
 from subevent_core.formats import corpora
 from subevent_core.lens import Lens
-from subevent_core.ui.alignment.pair import CASES, corpus_documents, event_names
-from subevent_core.ui.alignment.view import show_view
+from subevent_core.training.experiments import results
+from subevent_core.ui.alignment.editing import side_by_side
+from subevent_core.ui.alignment.link import Link
+from subevent_core.ui.alignment.pair import CASES, corpus_documents
+from subevent_core.ui.alignment.view import Views
+from subevent_core.ui.cases import forms
+from subevent_core.ui.experiments.views import cells
 from subevent_core.ui.shell.loading import lens, model_name, parser_name
 from subevent_core.ui.shell.messages import errors, plain
-from subevent_core.ui.shell.state import current_document, open_alignment
+from subevent_core.ui.shell.state import ALIGNMENT, alignment_link
 
 _known: WeakKeyDictionary[Lens, dict[cases.Case, cases.Verdict]] = WeakKeyDictionary()
 
@@ -43,7 +49,7 @@ def outcomes() -> list[cases.Verdict]:
     return found
 
 
-def case_picker(outcomes: list[cases.Verdict]) -> cases.Verdict:
+def case_picker(link: Link, outcomes: list[cases.Verdict]) -> cases.Verdict:
     """One chip for each case, marked with how the two models did."""
     by_id = {outcome.case.id: outcome for outcome in outcomes}
 
@@ -52,20 +58,18 @@ def case_picker(outcomes: list[cases.Verdict]) -> cases.Verdict:
         marks = "".join(":green[**✓**]" if one else ":red[**✗**]" for one in right)
         return f"{marks} {plain(case.title)} :gray[{plain(case.language or '')}]"
 
-    state, linked = st.session_state, st.query_params.get("case")
-    if state.get("cases.case") not in by_id:
-        state["cases.case"] = linked if linked in by_id else next(iter(by_id))
-    full, path = (sum(outcome.right[model] for outcome in outcomes) for model in (0, 1))
-    label = (
-        f"First mark: the full model, right in {full} of {len(outcomes)}. Second mark: the "
-        f"path-only model, right in {path}. These are illustrations, not a test set."
-    )
-    st.pills(label, by_id, format_func=title, key="cases.case", required=True, wrap=True)
-    st.query_params["case"] = state["cases.case"]
-    return by_id[state["cases.case"]]
+    full, *path = map(sum, zip(*(outcome.right for outcome in outcomes), strict=True))
+    label = f"First mark: the full model, right in {full} of {len(outcomes)}."
+    if path:
+        label += f" Second mark: the path-only model, right in {path[0]}."
+    else:
+        label = f"The model is right in {full} of {len(outcomes)}. {_no_path_only()}"
+    label += " These are illustrations, not a test set."
+    chosen = link.choice("case", by_id)
+    return by_id[st.pills(label, by_id, format_func=title, required=True, wrap=True, **chosen)]
 
 
-def show_case(outcome: cases.Verdict) -> None:
+def show_case(outcome: cases.Verdict, views: Views) -> None:
     """A case's caption, and the full model beside the path-only model."""
     case = outcome.case
     banner = st.success if outcome.right[0] else st.error
@@ -75,26 +79,56 @@ def show_case(outcome: cases.Verdict) -> None:
         about.append("The text is model-written and the expected label model-labelled.")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(plain(" ".join(filter(None, about))))
-        if st.button("Open in Alignment", icon=":material/conversion_path:"):
-            open_alignment(outcome.full.document, "source", "target", CASES)
+        document = outcome.full.document
+        _open_link("Open in Alignment", alignment_link(document, "source", "target", CASES))
         if case not in cases.shipped():
+            with st.popover("Edit", key=f"cases.edit.{case.id}"), st.container(width=420):
+                forms.edit(case)
             with st.popover("Delete", key=f"cases.delete.{case.id}"):
                 st.button("Delete for good", on_click=own_cases.remove, args=(case,))
-    models = {"Full model": outcome.full, "Path-only model": outcome.path_only}
-    for column, (name, alignment) in zip(st.columns(2), models.items(), strict=True):
+    models = outcome.models
+    for column, name in zip(st.columns(len(models)), models, strict=True):
         with column:
-            st.subheader(name, anchor=False)
-            show_view(AlignmentView(alignment, compact=True), key=f"cases.{name}")
+            st.subheader(f"{name.capitalize()} model", anchor=False)
+            views.show(AlignmentView(models[name], compact=True), key=f"cases.{name}")
 
 
-def find_cases() -> None:
+def behaviour(link: Link, views: Views) -> None:
+    """One minimal pair of a chosen kind, and the scores by kind that have been measured."""
+    st.caption(
+        "A minimal pair is one text in two versions, in which a few words decide whether two "
+        "events are linked. The texts are model-written and model-labelled, and never trained on."
+    )
+    pairs = corpora.minimal_pairs("behaviour:dev")
+    kinds = list(dict.fromkeys(pair.kind for pair in pairs))
+    kind = st.pills("Kind of cue", kinds, required=True, wrap=True, **link.choice("kind", kinds))
+    own = {pair.linked.id: pair for pair in pairs if pair.kind == kind}
+    id = st.selectbox(
+        "Text",
+        own,
+        format_func=lambda id: shortened(own[id].linked.text, 130),
+        **link.choice("pair", own),
+    )
+    versions = {"Linked": own[id].linked, "Apart": own[id].apart}
+    side_by_side(views, versions, (own[id].source, own[id].target))
+    for path in results.files():
+        if path.stem.startswith("behaviour"):
+            with errors():
+                result = results.load(path)
+                st.subheader(plain(result.title), anchor=False)
+                st.caption(plain(result.method))
+                cells(result)
+
+
+def find_cases(link: Link) -> None:
     """List the pairs of a corpus that only one of the models gets right."""
+    if not lens().has_path_only:
+        st.info(_no_path_only())
+        return
     state = st.session_state
     offered = [*corpora.available(), *(f"demo:{language}" for language in LANGUAGES)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        corpus = st.selectbox(
-            "Labelled corpus", offered, key="cases.corpus", persist_state="session"
-        )
+        corpus = st.selectbox("Labelled corpus", offered, **link.choice("corpus", offered))
         asked = st.button("Compare the models", type="primary")
     found, key = state.setdefault("cases.found", {}), (model_name(), parser_name(), corpus)
     if asked:
@@ -111,11 +145,12 @@ def find_cases() -> None:
     if any(document.labelled_by == "model" for document in documents.values()):
         st.caption("This corpus is model-labelled.")
     sides = [cases.VERDICTS[True, False], cases.VERDICTS[False, True]]
-    side = st.segmented_control("List", sides, default=sides[0], required=True)
+    side = st.segmented_control("List", sides, required=True, **link.choice("list", sides))
     pairs = [pair for pair in findings.pairs if pair.verdict == side]
     columns = {"document": "Document", "source_text": "First event", "target_text": "Second event"}
     columns |= {"gold": "Gold", "full": "Full model", "path_only": "Path-only model"}
-    st.caption("Select a row to open it in Alignment." if pairs else "There is no such pair.")
+    st.caption("Select a row for a link to its alignment." if pairs else "There is no such pair.")
+    chosen = st.container()
     table = st.dataframe(
         [asdict(pair) for pair in pairs],
         column_order=list(columns),
@@ -126,41 +161,21 @@ def find_cases() -> None:
         key=f"cases.table.{corpus}.{side}",
     )
     for row, _ in table["selection"]["cells"]:
-        open_alignment(documents[pairs[row].document], pairs[row].source, pairs[row].target, corpus)
+        pair = pairs[row]
+        found = alignment_link(documents[pair.document], pair.source, pair.target, corpus)
+        label = f"Open {quoted(pair.source_text)} and {quoted(pair.target_text)} in Alignment"
+        with chosen:
+            _open_link(plain(label), found)
 
 
-def new_case() -> None:
-    """Make a case of any text."""
-    current = current_document()
-    text = st.text_area("Text", current.text, height=130)
-    document = lens().prepare(current if text == current.text else text)
-    names = event_names(document)
-    if len(names) < 2:
-        st.info("This text has fewer than two events. Mark more on the Predict page.")
-        return
-    with st.container(horizontal=True):
-        source = st.selectbox("First event", names, format_func=names.__getitem__)
-        target = st.selectbox("Second event", names, 1, format_func=names.__getitem__)
-    case_form(document, source, target)
+def _open_link(label: str, pair: dict[str, str]) -> None:
+    """A real link, since `st.switch_page` would leave a wrong entry for Back."""
+    parameters = pair | {"model": model_name()}
+    st.page_link(ALIGNMENT, label=label, icon=":material/conversion_path:", query_params=parameters)
 
 
-def case_form(document: Document, source: str, target: str, expected: str = LABELS[0]) -> None:
-    """Ask for a title, a label and a note, and store the pair as a case."""
-    with st.form("cases.form", border=False):
-        title = st.text_input("Title", max_chars=80)
-        label = st.selectbox(
-            "Expected label",
-            LABELS,
-            LABELS.index(expected),
-            format_func=lambda name: f"{name}: the first {palette.LABELS[name].meaning} the second",
-        )
-        note = st.text_area("Note", height=70)
-        if st.form_submit_button("Save case", type="primary"):
-            with errors():
-                case = own_cases.add(
-                    document, source, target, expected=label, title=title, note=note
-                )
-                st.success(f"Saved under Case studies as “{plain(case.title)}”.")
+def _no_path_only() -> str:
+    return f"“{plain(model_name())}” has no path-only head to be compared with, as “fast” has."
 
 
 def _search(documents: list[Document]) -> Findings:
