@@ -12,7 +12,7 @@ from typing import IO, Any
 from subevent_core import limits
 from subevent_core.document import Document
 from subevent_core.errors import InputError
-from subevent_core.formats import brat, conllu, hieve, jsonl, tsvx
+from subevent_core.formats import brat, conllu, ecbplus, hieve, jsonl, tsvx
 from subevent_core.formats.io import encoding, folders, kinds, markup, tables
 
 #: The text file beside brat annotations, if there is one.
@@ -188,9 +188,7 @@ def _single(kind: str, data: bytes, id: str, beside: _Beside) -> Document:
 def _xml(data: bytes, id: str) -> Document:
     root = markup.parse(data)
     if root.tag == "Document" and root.find("token") is not None:
-        from subevent_core.formats.corpora import ecbplus  # That package imports this module.
-
-        return ecbplus.parse(data, id)
+        return ecbplus.parse(root, id)
     if root.tag != "ArticleInfo":
         raise InputError(
             f"this XML is not HiEve's or ECB+'s: it starts with <{root.tag[:40]}>. Export its text."

@@ -12,6 +12,7 @@ from subevent_core.document import Document, Mention, Word
 from subevent_core.errors import InputError
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.corpora import ecbplus
+from subevent_core.formats.io import markup
 from subevent_core.training.coreference import sources
 from subevent_core.training.coreference.train import CoreferenceRecipe, read_splits
 
@@ -124,7 +125,9 @@ def test_ecb_plus_keeps_the_checked_sentences_and_their_events():
     <ACTION_OCCURRENCE m_id="3"><token_anchor t_id="3"/><token_anchor t_id="4"/></ACTION_OCCURRENCE>
     </Markables><Relations><CROSS_DOC_COREF note="ACT9"><source m_id="3"/></CROSS_DOC_COREF>
     </Relations></Document>"""
-    assert ecbplus.parse(xml, "d", {"1"}).mentions == (Mention("e3", 4, 11, "gave up", "ACT9"),)
+    assert ecbplus.parse(markup.parse(xml), "d", {"1"}).mentions == (
+        Mention("e3", 4, 11, "gave up", "ACT9"),
+    )
 
 
 @pytest.mark.parametrize(("split", "size"), [("train", (574, 3808)), ("test", (206, 1780))])

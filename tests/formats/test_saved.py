@@ -244,3 +244,9 @@ def test_an_ecb_plus_article_opens_as_a_file():
     )
     (document,) = formats.read_bytes(xml.encode(), "a.xml")
     assert document.mentions == (Mention("e4", 3, 7, "fell", "ACT1"),)
+    assert document.topic == "3ecbplus"
+
+
+def test_what_a_reader_passed_over_is_told_with_the_scores(run):
+    gold = COPIED / "brat-entity-coref.ann"
+    assert "2 Place, 1 Coreference" in run("evaluate", gold, "--predictions", gold).stdout

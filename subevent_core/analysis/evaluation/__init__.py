@@ -12,6 +12,7 @@ from subevent_core.analysis.evaluation.predictions import Predictions
 from subevent_core.analysis.run import MAX_PAIRS, SUBEVENTS, About, Run
 from subevent_core.document import Document
 from subevent_core.errors import InputError
+from subevent_core.formats.annotation.notes import of_reading
 from subevent_core.scoring.scores import mention_score
 from subevent_core.syntax.words import with_words
 
@@ -68,6 +69,7 @@ def evaluate(
                 found = replace(with_words(document), mentions=guess.mentions)
                 part = DocumentPairs(document, found, article=article)
                 part.add_relations(guess.relations)
+                notes.update(sorted({*of_reading(document), *of_reading(guess)}))
             else:
                 bare = replace(document, mentions=(), relations=(), marked=False)
                 scores = system.scores(
