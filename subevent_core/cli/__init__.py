@@ -1,7 +1,10 @@
 """The `subevent` command. Command modules import heavy libraries only when they run."""
 
+import atexit
+import gc
 import io
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any
@@ -27,6 +30,14 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        if args is None:  # The process is ours.
+            # Loading PyTorch and a vocabulary makes millions of objects that all stay. Searching
+            # them for garbage, as they come and again at the end, takes seconds.
+            gc.set_threshold(200_000)
+            atexit.register(gc.freeze)
+        return super().main(args, *more, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
