@@ -44,12 +44,14 @@ def command(
             return entry
         return replace(entry, make=partial(conllu.document, *entry.treebank, heads=False))
 
-    def work(lens: "Lens", entry: "Entry", document: Document) -> str:
-        parsed = lens.parse(document)
+    def work(lens: "Lens", document: Document) -> Document:
+        return lens.parse(document)
+
+    def write(entry: "Entry", parsed: Document) -> str:
         if entry.treebank:
             return conllu.with_heads(entry.treebank[1], parsed)
         return conllu.write(parsed)
 
     format = format_for(output, ["conllu"])
-    job = batch.Job(work, format, model, parser, language, device, adapt=without_heads)
+    job = batch.Job(work, format, model, parser, language, device, write, without_heads)
     batch.run(job, sources, None if output == Path("-") else output, overwrite)

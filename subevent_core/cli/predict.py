@@ -1,5 +1,8 @@
 """`subevent predict`."""
 
+import math
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,10 +14,9 @@ from subevent_core.document import Document
 from subevent_core.errors import InputError
 
 if TYPE_CHECKING:
-    from subevent_core.formats.files import Entry
     from subevent_core.lens import Lens
 
-_FORMATS = ("json", "table", "csv", "graphml", "brat", "maven", "prompt")
+_FORMATS = ("json", "outline", "table", "html", "svg", "csv", "graphml", "brat", "maven", "prompt")
 
 sources = click.argument("sources", nargs=-1, required=True, metavar="FILE...")
 output = click.option(
@@ -30,11 +32,19 @@ output = click.option(
 @click.option(
     "--format",
     type=click.Choice(_FORMATS),
-    help="By default a table, or with --output what its suffix says, else JSON Lines.",
+    help="By default an outline in a terminal and a table in a pipe. With --output, what its "
+    "suffix says, else JSON Lines.",
 )
 @output
 @options.overwrite
 @click.option("--include-norel", is_flag=True, help="List unrelated pairs too.")
+@click.option(
+    "--min-probability",
+    "least",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="Leave out relations that are less likely.",
+)
 @options.protocol
 @options.pipeline
 def command(
@@ -43,6 +53,7 @@ def command(
     output: Path | None,
     overwrite: bool,
     include_norel: bool,
+    least: float,
     protocol: str,
     model: str,
     parser: str,
@@ -55,18 +66,22 @@ def command(
     in a file are used as they are. A bad document is reported, the rest go on, and the exit status
     is 2.
     """
-    from subevent_core.cli.common import batch, destinations
+    from subevent_core.cli.common import batch
 
     output = None if output == Path("-") else output
-    format = format or (format_for(output, _FORMATS) if output else "table")
+    shown = "outline" if sys.stdout.isatty() and not include_norel else "table"
+    format = format or (format_for(output, _FORMATS) if output else shown)
+    if math.isnan(least):
+        raise InputError("--min-probability: nan is no probability. Give a number from 0 to 1.")
     if format == "brat" and not output:
         raise InputError("brat is two files for each document. Add --output FOLDER.")
-    writer = destinations.FORMATS[format]
 
-    def work(lens: "Lens", entry: "Entry", document: Document) -> str:
+    def work(lens: "Lens", document: Document) -> Document:
         result = lens.predict(document, protocol=protocol, include_norel=include_norel)
-        return writer.document(result)
+        likely = (r for r in result.relations if r.probability is None or r.probability >= least)
+        return replace(result, relations=tuple(likely))
 
     settings = {"protocol": protocol, "include-norel": include_norel}
+    settings |= {"min-probability": least} if least else {}
     job = batch.Job(work, format, model, parser, language, device, settings=settings)
     batch.run(job, sources, output, overwrite)

@@ -1,9 +1,11 @@
 """What a command may write over, and what it says when it cannot write."""
 
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -140,3 +142,36 @@ def test_the_home_is_made_for_its_owner_alone(home, tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "user_data_path", lambda name: tmp_path / name)
     (tmp_path / "subevent-lens").mkdir(0o755)  # As the first release left it.
     assert paths.home().stat().st_mode & 0o777 == 0o700
+
+
+def marked(count=1, **more):
+    mentions = [{"id": "a", "start": 11, "end": 16}, {"id": "b", "start": 24, "end": 31}]
+    records = [{"id": f"d{n}", "text": STORM, "mentions": mentions, **more} for n in range(count)]
+    Path("in.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in records))
+    return "in.jsonl"
+
+
+@pytest.mark.parametrize("format", ["csv", "graphml", "brat", "html"])
+def test_notes_reach_the_user_in_every_format(run, format):
+    result = run("predict", marked(5, language="fi"), "--format", format, "-o", "out")
+    if format == "html":
+        assert (result.stderr, Path("out").read_text("utf-8").count("not trained on")) == ("", 5)
+    else:
+        assert "line 1 (d0): The language" in result.stderr
+        assert (result.stderr.count("\n"), "5 documents in all" in result.stderr) == (4, True)
+
+
+def test_a_figure_is_of_one_document_and_follows_the_least_probability(run):
+    assert "Use HTML" in run("predict", marked(2), "-o", "a.svg").stderr
+    assert (run.loads, Path("a.svg").exists()) == (0, False)
+    for least, boxes in (0, 2), (1, 0):
+        run("predict", marked(), "-o", "a.svg", "--min-probability", least, "--overwrite")
+        assert Path("a.svg").read_text("utf-8").count("<rect") == boxes
+    assert "(min-probability)" in run("predict", marked(), "-o", "a.svg").stderr
+
+
+def test_a_terminal_gets_the_outline_and_a_pipe_the_table(run, monkeypatch):
+    assert "probability" in run("predict", marked()).stdout
+    terminal = SimpleNamespace(stdout=SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr("subevent_core.cli.predict.sys", terminal)
+    assert "└─ flooded (b)" in run("predict", marked()).stdout

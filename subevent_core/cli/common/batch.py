@@ -33,6 +33,10 @@ if TYPE_CHECKING:
 
 #: How many documents each of several processes takes before their results are written.
 ROUND = 8
+#: The formats that have a place for a result's notes. Else they go to standard error.
+_WITH_NOTES = ("json", "table", "outline", "html")
+#: For so many documents a note is printed, and for any more it is counted.
+_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -40,17 +44,19 @@ class Job:
     """What to do with each document.
 
     Attributes:
-        work: Gives the document's part of the output.
+        work: Gives the document's result.
+        write: Gives a result's part of the output, where its format alone cannot.
         adapt: Changes how an entry is read.
         settings: Whatever else changes the output, so that a resumed run can be held to it.
     """
 
-    work: Callable[["Lens", Entry, Document], str]
+    work: Callable[["Lens", Document], Document]
     format: str
     model: str
     parser: str
     language: str | None
     device: str | None
+    write: Callable[[Entry, Document], str] | None = None
     adapt: Callable[[Entry], Entry] = lambda entry: entry
     settings: Mapping[str, object] = field(default_factory=dict)
 
@@ -61,6 +67,8 @@ class _Result:
 
     key: str | None
     text: str
+    place: str = ""
+    notes: tuple[str, ...] = ()
 
 
 def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) -> None:
@@ -75,7 +83,7 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
 
         def entries() -> Iterator[Entry]:
             found = map(job.adapt, stream())
-            return with_distinct_ids(found) if destinations.FORMATS[job.format].by_id else found
+            return with_distinct_ids(found) if destinations.writer(job.format).by_id else found
 
         if processes.rank():
             for _ in _results(job, _pending(entries(), _first({}))):
@@ -87,6 +95,8 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
             )
         )
         total = sum(1 for _ in entries())
+        if job.format == "svg" and total > 1:
+            raise InputError(f"An SVG image shows one document, and these are {total:,}. Use HTML.")
         if done := destination.done.total():
             with encoding.located(str(output)):
                 _check_inputs(entries(), destination.done.copy())
@@ -94,7 +104,7 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
         pending = _pending(entries(), _first(destination.done))
         failed = _write(_results(job, pending), destination, done, total)
         if failed < total:
-            destination.finish(destinations.FORMATS[job.format].footer)
+            destination.finish(destinations.writer(job.format).footer)
     if failed and total > 1:
         click.echo(f"{failed:,} of {total:,} documents could not be used.", err=True)
     if failed:
@@ -154,7 +164,7 @@ def _write(
     results: Iterable[_Result], destination: destinations.Destination, done: int, total: int
 ) -> int:
     """Returns how many documents failed."""
-    failed = 0
+    failed, noted = 0, Counter[str]()
     terminal = sys.stderr.isatty()
     pause = 0.2 if terminal else 30  # A log gets a line now and then.
     quiet = total - done < 2
@@ -175,6 +185,14 @@ def _write(
             except destinations.DocumentRefusedError as error:
                 failed += 1
                 click.echo(printable(str(error)), err=True)
+                continue
+            noted.update(result.notes)
+            for note in result.notes:
+                if noted[note] <= _NAMED:
+                    click.echo(printable(f"{result.place}: {note}"), err=True)
+    for note, count in noted.items():
+        if count > _NAMED:
+            click.echo(printable(f"{count:,} documents in all: {note}"), err=True)
     return failed
 
 
@@ -201,12 +219,20 @@ class _Worker:
                 return _failure(entry, document, error)
             self._lens = subevent_core.load(job.model, parser=job.parser, device=job.device)
         try:
-            return _Result(_key(entry), job.work(self._lens, entry, document))
+            found = job.work(self._lens, document)
+            writer = destinations.writer(job.format)
+            text = job.write(entry, found) if job.write else writer.document(found)
         except InputError as error:
             return _failure(entry, document, error)
+        notes = () if job.format in _WITH_NOTES else found.notes
+        return _Result(_key(entry), text, _place(entry, document), notes)
+
+
+def _place(entry: Entry, document: Document) -> str:
+    named = document.id in ("stdin", Path(entry.place).stem)
+    return entry.place if named else f"{entry.place} ({document.id})"
 
 
 def _failure(entry: Entry, document: Document, error: InputError) -> _Result:
-    named = document.id in ("stdin", Path(entry.place).stem)
-    place = entry.place if named else f"{entry.place} ({document.id})"
-    return _Result(None, f"{place}: {str(error).removeprefix(f'{document.id}: ')}")
+    cause = str(error).removeprefix(f"{document.id}: ")
+    return _Result(None, f"{_place(entry, document)}: {cause}")

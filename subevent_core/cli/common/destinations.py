@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -23,8 +24,20 @@ def _brat_files(document: Document) -> str:
     return json.dumps({name: data.decode() for name, data in brat.write(document).items()})
 
 
-#: brat's two files pass between processes as one text, like every other result.
-FORMATS = WRITERS | {"brat": Writer(_brat_files)}
+@cache
+def writer(format: str) -> Writer:
+    """One of the file formats, brat, or a way to show a result."""
+    if format in ("html", "svg"):
+        from subevent_core.figures import picture
+
+        page = Writer(picture.section, picture.HEADER, picture.FOOTER)
+        return page if format == "html" else Writer(picture.hierarchy_svg)
+    if format == "outline":
+        from subevent_core.figures.text.outline import outline
+
+        return Writer(outline)
+    # brat's two files pass between processes as one text, like every other result.
+    return Writer(_brat_files) if format == "brat" else WRITERS[format]
 
 
 class Destination(Protocol):
@@ -51,7 +64,7 @@ def opened(
     overwrite: bool,
 ) -> Iterator[Destination]:
     """The destination for `--output`."""
-    header = FORMATS[format].header
+    header = writer(format).header
     if path is None:
         yield _Stream(header, None)
     elif path.exists() and not (path.is_file() or path.is_dir()):
@@ -62,7 +75,7 @@ def opened(
     else:
         # An earlier run's output may lie among the inputs, and is not read with them.
         refuse_input(path, inputs, in_folders=not (path.is_file() and journal_of(path).exists()))
-        header = FORMATS[format].mark + header
+        header = writer(format).mark + header
         with locked(path), ResumableFile(path, settings, header, overwrite) as file:
             yield file
 

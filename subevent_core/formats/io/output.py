@@ -155,5 +155,6 @@ class ResumableFile(ExitStack):
         if first["format"] != FORMAT:
             raise self.refusal("the file is from a newer version")
         if (then := dict(first["settings"])) != self._settings:
-            changed = ", ".join(key for key, now in self._settings.items() if then.get(key) != now)
+            now = self._settings
+            changed = ", ".join(key for key in now | then if then.get(key) != now.get(key))
             raise self.refusal(f"the file was written with other settings ({changed})")
