@@ -2,14 +2,16 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from uuid import uuid4
 
 from platformdirs import user_data_path
 
-from subevent_core.errors import InputError
+from subevent_core.errors import InputError, LensError
 
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE / "assets"
@@ -42,6 +44,16 @@ def corpora() -> Path:
     return Path(os.environ.get("SUBEVENT_DATA") or default).expanduser()
 
 
+def system_error(error: Exception) -> OSError | None:
+    """`error` if it is the system's, or the one that safetensors, tokenizers or shutil quote."""
+    if isinstance(error, LensError):
+        return None
+    quoted = re.search(r"(?:\(os error|\[Errno) (\d+)", str(error))
+    if quoted and not getattr(error, "errno", None):
+        return OSError(int(quoted[1]), os.strerror(int(quoted[1])))
+    return error if isinstance(error, OSError) else None
+
+
 def is_full(error: OSError) -> bool:
     """Whether a disk or a quota had no room left."""
     return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -60,8 +72,19 @@ def writing(place: Path | str) -> Iterator[None]:
         yield
     except BrokenPipeError:  # The reader has had enough, as `head` does.
         raise
-    except OSError as error:
-        raise failure(place, error) from error
+    except Exception as error:
+        if cause := system_error(error):
+            raise failure(place, cause) from error
+        raise
+
+
+def check_room(folder: Path, size: int) -> None:
+    """Make the folder, and refuse it unless `size` bytes fit. Only writing sees every quota."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryFile(dir=folder) as probe:
+            for start in range(0, size, 2**20):
+                probe.write(bytes(min(2**20, size - start)))
 
 
 @contextmanager

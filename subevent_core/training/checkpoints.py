@@ -1,7 +1,5 @@
 """A run's state on disk, which is resumed only for the very data, models and code that made it."""
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -13,7 +11,6 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from subevent_core import paths, processes
-from subevent_core.errors import LensError
 from subevent_core.training import fingerprint
 
 
@@ -48,7 +45,7 @@ class Checkpoint:
     def store(self, state: Sequence[Tensor]) -> None:
         """Replace the file, in the first process."""
         if not processes.rank():
-            with paths.replacing(self.path) as temporary, as_system_error():
+            with paths.replacing(self.path) as temporary:
                 save_file({str(n): t for n, t in enumerate(state)}, temporary, {"key": self.key})
 
     def end(self, state: Sequence[Tensor]) -> None:
@@ -58,18 +55,6 @@ class Checkpoint:
                 self.store(state)
         elif not processes.rank():
             self.path.unlink(missing_ok=True)
-
-
-@contextmanager
-def as_system_error() -> Iterator[None]:
-    """Give back the system's own error, which safetensors, tokenizers and shutil only quote."""
-    try:
-        yield
-    except Exception as error:
-        found = re.search(r"(?:\(os error|\[Errno) (\d+)", str(error))
-        if not found or isinstance(error, LensError) or getattr(error, "errno", None):
-            raise
-        raise OSError(int(found[1]), os.strerror(int(found[1]))) from error
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from msgspec import Meta
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from subevent_core import processes
+from subevent_core import paths, processes
 from subevent_core.nn.hardware import mixed_precision
 from subevent_core.nn.heads import Config
 from subevent_core.training.averaging import RecentMean, RunningMean, distillation_loss, using
@@ -23,6 +23,7 @@ Model = TypeVar("Model", bound=nn.Module, contravariant=True)
 Output = tuple[Tensor, Tensor]
 Count = Annotated[int, Meta(ge=1)]
 Amount = Annotated[float, Meta(ge=0)]
+_RETRY_SECONDS = 1800
 
 
 class Schedule(Config, frozen=True, kw_only=True):
@@ -103,8 +104,8 @@ def fit(
                     log.update(done)
                 due = time.monotonic() - saved >= schedule.checkpoint_seconds
                 if checkpoint and due:
-                    checkpoint.store(run.state)
-                    saved = time.monotonic()
+                    stored = _store(checkpoint, run)
+                    saved = time.monotonic() + (0 if stored else _RETRY_SECONDS)
             _say(f"epoch {int(run.epoch) + 1} of {schedule.epochs}: dev {run.end_epoch():.1f}")
     for weight, best in zip(run.weights, run.best, strict=True):
         weight.data.copy_(best)
@@ -225,6 +226,18 @@ class _Run(Generic[Model, Batch]):
             error = distillation_loss(student, teacher, self.schedule.distil_temperature)
             losses.append(self.schedule.distil_weight * error)
         return torch.stack(losses).sum()
+
+
+def _store(checkpoint: Checkpoint, run: _Run[Model, Batch]) -> bool:
+    """Without room for a checkpoint, training goes on only if there is room for the model."""
+    try:
+        checkpoint.store(run.state)
+    except paths.WriteError as error:
+        numbers = sum(tensor.numel() for tensor in run.model.state_dict().values())
+        paths.check_room(checkpoint.path.parent, 2 * numbers)
+        _say(f"{error} Training goes on, but a kill would lose what it learns until then.")
+        return False
+    return True
 
 
 class _Log:

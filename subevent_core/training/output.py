@@ -1,10 +1,8 @@
 """The folder that a run writes: no other run is writing its head, and none is replaced unasked."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from subevent_core import paths, processes
@@ -41,10 +39,7 @@ def claimed(recipe: Any, name: str, run: Run, *, overwrite: bool) -> Iterator[Pa
                     )
             else:
                 folder = _free_folder(name, file, run, locks)
-            with paths.writing(folder):
-                folder.mkdir(parents=True, exist_ok=True)
-                with TemporaryFile(dir=folder) as probe:  # A full disk is found out now.
-                    os.write(probe.fileno(), bytes(4096))
+            paths.check_room(folder, 4096)
         yield Path(processes.gathered(str(folder), str)[0])
 
 

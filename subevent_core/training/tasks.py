@@ -12,7 +12,7 @@ from subevent_core import paths
 from subevent_core.errors import InputError
 from subevent_core.training import fingerprint, output
 from subevent_core.training import recipe as recipes
-from subevent_core.training.checkpoints import Run, as_system_error
+from subevent_core.training.checkpoints import Run
 
 #: For each task: its module in this package, its recipe class, its function and its dev measure.
 TASKS = {
@@ -60,12 +60,13 @@ def train(name: str, overrides: Sequence[str] = (), *, overwrite: bool = False) 
         run.contents.note(recipe)
         work = resolve_name(f"{__package__}.{module}:{function}")
         try:
-            with run.under_way(folder), as_system_error():
+            with run.under_way(folder):
                 score = work(replace(recipe, output=str(folder)))
-        except (paths.WriteError, OSError) as error:
-            if isinstance(error, OSError) and not paths.is_full(error):
+        except Exception as error:
+            system = paths.system_error(error)
+            cause = paths.failure(folder, system) if system and paths.is_full(system) else error
+            if not isinstance(cause, paths.WriteError):
                 raise
-            cause = error if isinstance(error, paths.WriteError) else paths.failure(folder, error)
             then = " Then run this again, and it resumes." if run.files(folder) else ""
             raise paths.WriteError(f"{cause}{then}") from error
     return Trained(folder, measure, score)

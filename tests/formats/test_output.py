@@ -1,5 +1,6 @@
 """What a command may write over, and what it says when it cannot write."""
 
+import errno
 import json
 import os
 import subprocess
@@ -175,3 +176,9 @@ def test_a_terminal_gets_the_outline_and_a_pipe_the_table(run, monkeypatch):
     terminal = SimpleNamespace(stdout=SimpleNamespace(isatty=lambda: True))
     monkeypatch.setattr("subevent_core.cli.predict.sys", terminal)
     assert "└─ flooded (b)" in run("predict", marked()).stdout
+
+
+def test_an_error_that_a_library_only_quotes_names_the_file_too(tmp_path):
+    named = pytest.raises(InputError, match=r"vectors: .*Free some space")
+    with named, paths.replacing(tmp_path / "vectors"):
+        raise RuntimeError(f"Error while serializing: I/O error (os error {errno.ENOSPC})")

@@ -1,6 +1,7 @@
 """Training end to end, on a made-up corpus and a tiny encoder built on the spot."""
 
 import errno
+import io
 import itertools
 import json
 import random
@@ -8,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr
 from types import SimpleNamespace
 
 import pytest
@@ -279,6 +281,29 @@ def test_a_full_disk_does_not_cost_the_finished_model(world, tmp_path, monkeypat
     monkeypatch.setattr(loop._Run, "learn", None)
     tasks.train("subevents", settings)
     assert [file.name for file in tmp_path.glob("*.safetensors")] == ["relations.safetensors"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_run_does_without_checkpoints_where_only_the_model_fits(world):
+    import resource
+
+    def train(room):
+        before = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+        settings = ["schedule.epochs=1", "schedule.checkpoint_seconds=0", "model.pair_hidden=64"]
+        try:
+            with redirect_stderr(io.StringIO()) as said:
+                folder = tasks.train("subevents", small(world, *settings)).output
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+        return said.getvalue(), folder
+
+    with pytest.raises(InputError, match=r"subevents: .*Free some space"):
+        train(500)
+    _, roomy = train(2**30)
+    said, cramped = train(max(file.stat().st_size for file in roomy.rglob("*.*")) + 1000)
+    assert said.count("Training goes on") == 1
+    assert torch.equal(weights(cramped), weights(roomy))
 
 
 def test_a_log_file_is_told_the_time_left(world, monkeypatch, capsys):
