@@ -16,6 +16,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from subevent_core.document import Word
 from subevent_core.encoder.hub import Progress, fetch
+from subevent_core.encoder.tokenizer import load_tokenizer
 from subevent_core.errors import ModelError
 from subevent_core.nn.batching import by_length
 from subevent_core.normalise.forms import forms
@@ -123,9 +124,7 @@ class WordEncoder:
             model = transformers.AutoModel.from_pretrained(
                 folder, config=config, dtype=dtype, use_safetensors=True, trust_remote_code=False
             )
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                folder, add_prefix_space=True, trust_remote_code=False
-            )
+            self.tokenizer = load_tokenizer(name, folder)
         except Exception as error:  # Each file format has its own error type.
             reason = str(error).partition("\n")[0]
             raise ModelError(f"Could not load {name} from {folder}: {reason}") from error

@@ -12,8 +12,10 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from subevent_core.document import Word
 from subevent_core.encoder.attention import AttentionEncoder
+from subevent_core.encoder.hub import fetch
 from subevent_core.encoder.words import WordEncoder
 from subevent_core.errors import ModelError
+from subevent_core.formats import corpora
 from subevent_core.subevents.model import RelationConfig, RelationHead
 from subevent_core.training.relations.tuning import Tuned
 
@@ -167,3 +169,14 @@ def test_a_text_without_events_has_vectors(short):
     vectors, attention = short.attend(TEXT, [3], [])
     assert len(vectors) == len(TEXT)
     assert attention.between(torch.zeros(0, 2, dtype=torch.long)).shape == (0, 12)
+
+
+def test_the_quickly_read_tokenizer_gives_the_pieces_of_the_usual_one(lens):
+    from transformers import AutoTokenizer
+
+    name = "FacebookAI/xlm-roberta-base"
+    usual = AutoTokenizer.from_pretrained(fetch(name), add_prefix_space=True)
+    quick = lens.encoders.get(name, 1, WordEncoder).tokenizer
+    texts = [document.text for document in corpora.load("demo")]
+    assert quick(texts, verbose=False) == usual(texts, verbose=False)
+    assert set(quick.special_tokens_map.items()) == set(usual.special_tokens_map.items())
