@@ -94,7 +94,8 @@ def _read(file: Path) -> Stored:
 
 def _compact(tensor: Tensor) -> Tensor:
     kind = torch.bfloat16 if tensor.is_floating_point() else tensor.dtype
-    return tensor.to("cpu", kind).contiguous()
+    # A copy, since Windows cannot replace a file that a tensor still maps.
+    return tensor.to("cpu", kind, copy=True).contiguous()
 
 
 def _path(version: object, document: Document, *more: object) -> Path:

@@ -372,10 +372,15 @@ def test_an_experiment_writes_a_result_with_a_value_for_each_seed(world, tmp_pat
     assert min(result.rows[0].values["Toy, published"]) > 80
 
 
-def test_an_experiment_keeps_its_scores_until_its_data_changes(world, tmp_path, home, capsys):
+def test_an_experiment_chooses_encoders_and_keeps_its_scores_until_its_data_changes(
+    world, tmp_path, home, capsys, monkeypatch
+):
+    for name in "ENGLISH_ENCODERS", "MULTILINGUAL_ENCODERS":
+        monkeypatch.setattr(f"{RelationTask.__module__}.{name}", {str(world / "encoder"): (2,)})
+    own = json.dumps(small(world, "model.encoders={}"))
     test = shutil.copytree(world / "dev", tmp_path / "test")
     split = f"{{train='{world / 'train'}', dev='{world / 'dev'}', tests={{Toy='{test}'}}}}"
-    settings = ["recipe=subevents", f"settings={json.dumps(small(world))}", f"splits=[{split}]"]
+    settings = ["recipe=subevents", f"settings={own}", f"splits=[{split}]"]
 
     def score():
         tasks.train("table5", [*settings, "seeds=[1]", "rows=[{name='Full'}]"])

@@ -151,6 +151,7 @@ class _Runner:
         return msgspec.json.decode(path.read_bytes(), type=Values)
 
     def _run(self, recipe: RelationRecipe, split: Split, shifts: bool) -> Values:
+        recipe = recipe.reading(self._documents(recipe, split.train))
         train, dev = (self._corpus(recipe, s, recipe.model) for s in (split.train, split.dev))
         tests: dict[str, list[Encoded]] = {}
         values: Values = defaultdict(list)
@@ -172,7 +173,10 @@ class _Runner:
     def _corpus(
         self, recipe: RelationRecipe, sources: Sources, model: RelationConfig
     ) -> list[Encoded]:
+        return data.encoded(self._documents(recipe, sources), model, recipe.pool())
+
+    def _documents(self, recipe: RelationRecipe, sources: Sources) -> list[Document]:
         key = sources, recipe.parser, recipe.base
         if key not in self._parsed:
             self._parsed[key] = recipe.parsed(sources)
-        return data.encoded(self._parsed[key], model, recipe.pool())
+        return self._parsed[key]

@@ -70,6 +70,14 @@ class RelationRecipe(Recipe, frozen=True, kw_only=True):
         if unknown := self.repeat.keys() - {"hieve", "msubevent"}:
             raise ValueError(f"repeat.{min(unknown)} is unknown. Use hieve or msubevent")
 
+    def reading(self, train: Sequence[Document]) -> "RelationRecipe":
+        """This recipe, with encoders for the language of `train` if it names none."""
+        if self.model.encoders:
+            return self
+        english = fmean(document.language == "en" for document in train) > 0.9
+        layers = ENGLISH_ENCODERS if english else MULTILINGUAL_ENCODERS
+        return replace(self, model=replace(self.model, encoders=layers))
+
     def parsed(self, sources: Sources) -> list[Document]:
         """The documents of `sources`, with trees from the recipe's parser."""
         return self.with_trees(documents(sources))
@@ -185,6 +193,8 @@ def fit_head(
         if recipe.tuning == "full" and not schedule.encoder_rate:
             schedule = replace(schedule, encoder_rate=min(schedule.learning_rate, _FULL_RATE))
         score = replace(recipe, schedule=schedule).fit(tuned, TunedTask(task, task.dev))
+        # An earlier seed's encoder maps the files, which Windows then cannot replace.
+        pool.forget(str(own.resolve()) for own in Path(recipe.output).glob("*-encoder-*"))
         head.config = replace(head.config, encoders=tuned.save(Path(recipe.output) / recipe.name))
         pool.forget(head.config.encoders)
         dev = data.encoded([source.document for source in dev], head.config, pool)
@@ -205,10 +215,7 @@ def train_subevents(recipe: RelationRecipe) -> float:
         if not any(r.label in SUBEVENT_LABELS for d in found for r in d.relations):
             raise InputError(f"{name}: has no subevent links. Name files with gold relations.")
     parsed = [recipe.with_trees(found) for found in gold.values()]
-    if not recipe.model.encoders:
-        english = fmean(document.language == "en" for document in parsed[0]) > 0.9
-        layers = ENGLISH_ENCODERS if english else MULTILINGUAL_ENCODERS
-        recipe = replace(recipe, model=replace(recipe.model, encoders=layers))
+    recipe = recipe.reading(parsed[0])
     train, dev = (data.encoded(found, recipe.model, recipe.pool()) for found in parsed)
     if teacher:
         train = teaching.taught(train, teacher, weight=recipe.teacher_weight, pool=recipe.pool())
