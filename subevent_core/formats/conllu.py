@@ -10,7 +10,7 @@ from subevent_core.document import Document, Word
 from subevent_core.errors import InputError
 from subevent_core.formats.annotation import trees
 from subevent_core.formats.io import encoding
-from subevent_core.normalise import normalise
+from subevent_core.normalise import whole
 
 #: A file without `# newdoc` that is too long for one document is read in parts of this many words.
 PART_WORDS = 10_000
@@ -150,7 +150,7 @@ def write(document: Document) -> str:
 
 def _form(word: str) -> str:
     """A word as it stands, or whole again if a line end or markup runs through it."""
-    return _flat(normalise(word) if _AS_COPIED.search(word) else word)
+    return _flat(whole(word) if _AS_COPIED.search(word) else word)
 
 
 def _flat(text: str) -> str:

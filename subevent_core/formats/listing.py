@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from subevent_core.document import NOREL, Document
+from subevent_core.normalise import whole
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -30,7 +31,7 @@ def columns(rows: list[list[str]], *, numbers: int = 0) -> list[str]:
 
 def write(document: Document) -> str:
     """A heading, a row for each relation, the mentions that are in none, and the notes."""
-    names = {mention.id: f"{mention.text} ({mention.id})" for mention in document.mentions}
+    names = {mention.id: f"{whole(mention.text)} ({mention.id})" for mention in document.mentions}
     related = sum(relation.label != NOREL for relation in document.relations)
     language = f" ({document.language})" if document.language else ""
     counts = f"{_count(len(names), 'event')}, {_count(related, 'relation')}"

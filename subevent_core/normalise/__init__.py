@@ -42,10 +42,15 @@ _MARKUP_IN_WORD = regex.compile(
 
 
 def normalise(text: str) -> str:
-    """A word or phrase as it would be typed: whole, without markup inside it, and folded."""
-    if not text.isalnum():
-        text = WORD_BREAK.sub("", ENTITY.sub(unescaped, _MARKUP_IN_WORD.sub("", text)))
-    return fold(text)
+    """A word or phrase as models see it: whole and folded."""
+    return fold(whole(text))
+
+
+def whole(text: str) -> str:
+    """A word or phrase as it would be typed, for a label: unbroken, without markup inside it."""
+    if text.isalnum():
+        return text
+    return WORD_BREAK.sub("", ENTITY.sub(unescaped, _MARKUP_IN_WORD.sub("", text)))
 
 
 def fold(text: str) -> str:

@@ -235,6 +235,11 @@ def test_conllu_holds_a_broken_word_whole():
     assert formats.read_bytes(written.encode(), "a.conllu")[0].text == "Waves flooded the café.\n"
 
 
+def test_the_terminal_shows_a_broken_word_whole():
+    document = Document("a", "It flood-\ned.").with_mention(3, 12)
+    assert "flooded (e1)" in "".join(writers.write([document], "table"))
+
+
 def test_an_ecb_plus_article_opens_as_a_file():
     xml = (
         '<Document doc_name="3_1ecbplus.xml"><token t_id="1" sentence="0">It</token>'
