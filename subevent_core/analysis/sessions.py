@@ -8,15 +8,15 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
 
 import msgspec
 from msgspec import Struct
 
 from subevent_core import limits
 from subevent_core.analysis.slices import Slice
-from subevent_core.analysis.store import Store, checked_name, now
+from subevent_core.analysis.store import Store
 from subevent_core.errors import InputError
+from subevent_core.formats.store.database import checked_name, now, unused
 
 MAX_NOTE = 20_000
 
@@ -72,8 +72,7 @@ class Session:
         wanted, run = checked_name(content.name, "session"), store.find(run).id
         with store.transaction() as database:
             taken = {name for (name,) in database.execute("SELECT name FROM sessions")}
-            names = (wanted if n == 1 else f"{wanted[:190]} ({n})" for n in count(1))
-            name = next(name for name in names if name not in taken)
+            name = unused(wanted, taken)
             (id,) = database.execute(
                 "INSERT INTO sessions (name, run, view, changed) VALUES (?, ?, ?, ?) RETURNING id",
                 (name, run, _json(content.view), now()),
@@ -110,6 +109,12 @@ class Session:
                 {n: msgspec.json.decode(s, type=Slice) for n, s in rows("name, slice", "slices")},
             )
 
+    def tag_names(self) -> list[str]:
+        """The tags in use, the oldest first."""
+        with self._open() as database:
+            query = "SELECT tag FROM tags WHERE session = ? GROUP BY tag ORDER BY min(rowid)"
+            return [tag for (tag,) in database.execute(query, (self.id,))]
+
     def tag(self, pair: int, tag: str) -> None:
         self._change(_TAG, pair, checked_name(tag, "tag"))
 
@@ -117,10 +122,11 @@ class Session:
         self._change("DELETE FROM tags WHERE session = ? AND pair = ? AND tag = ?", pair, tag)
 
     def add_note(self, pair: int | None, text: str) -> None:
+        """A note that the pair has already, word for word, is not stored again."""
         if not text.strip():
             raise InputError("The note is empty. Write something first.")
         limits.check("The note", len(text), MAX_NOTE, "characters")
-        self._change(_NOTE, pair, text, now())
+        self._change(_NEW_NOTE, pair, text, now())
 
     def delete_note(self, id: int) -> None:
         self._change("DELETE FROM notes WHERE session = ? AND id = ?", id)
@@ -132,8 +138,13 @@ class Session:
         else:
             self._change(_CORRECT, pair, label)
 
-    def save_slice(self, name: str, part: Slice) -> None:
-        self._change(_SLICE, checked_name(name, "slice"), _json(part))
+    def save_slice(self, name: str, part: Slice, *, overwrite: bool = True) -> None:
+        name = checked_name(name, "slice")
+        if not overwrite and self.read().slices.get(name, part) != part:
+            raise InputError(
+                f'There is a slice "{name}" already. Delete it or choose another name.'
+            )
+        self._change(_SLICE, name, _json(part))
 
     def delete_slice(self, name: str) -> None:
         self._change("DELETE FROM slices WHERE session = ? AND name = ?", name)
@@ -166,6 +177,10 @@ class Session:
 
 _TAG = "INSERT OR IGNORE INTO tags VALUES (?, ?, ?)"
 _NOTE = "INSERT INTO notes (session, pair, text, written) VALUES (?, ?, ?, ?)"
+_NEW_NOTE = (
+    "INSERT INTO notes (session, pair, text, written) SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS"
+    " (SELECT 1 FROM notes WHERE session = ?1 AND pair IS ?2 AND text = ?3)"
+)
 _CORRECT = "REPLACE INTO corrections VALUES (?, ?, ?)"
 _SLICE = "REPLACE INTO slices VALUES (?, ?, ?)"
 

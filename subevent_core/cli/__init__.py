@@ -25,6 +25,7 @@ COMMANDS = (
     "report",
     "train",
     "data",
+    "collection",
     "trankit",
 )
 

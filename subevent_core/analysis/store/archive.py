@@ -15,6 +15,7 @@ from subevent_core import limits
 from subevent_core.analysis.run import CATEGORIES, MAX_PAIRS, MEASURES, About, Run
 from subevent_core.document import Document
 from subevent_core.errors import InputError, LensError
+from subevent_core.formats.store.database import newer
 
 FORMAT = 1
 MAX_UNPACKED_BYTES = 2**30
@@ -66,14 +67,6 @@ def opened(content: bytes, name: str) -> Iterator[zipfile.ZipFile]:
             f"{name} is damaged, or is not a saved analysis. It was left as it is. "
             "Export or evaluate it again."
         ) from error
-
-
-def newer(name: str, version: int, known: int) -> InputError:
-    """The error for a file from a later release."""
-    return InputError(
-        f"{name} has format {version}, and this release reads up to {known}. It was left as it "
-        "is. Upgrade Subevent Lens."
-    )
 
 
 def unpack(archive: zipfile.ZipFile) -> Run:

@@ -15,6 +15,7 @@ from subevent_core.formats.annotation import closure
 from subevent_core.formats.corpora import ecbplus, meantime, minimal, real
 from subevent_core.formats.files import read
 from subevent_core.formats.io import encoding
+from subevent_core.formats.store import collections
 
 SPLITS = ("train", "dev", "test")
 BUNDLED = {
@@ -43,6 +44,9 @@ def load(source: str | Path) -> Iterator[Document]:
         check(source)
         yield from read(source)
         return
+    if collections.Collection.of_source(str(source)):
+        yield from collections.load(str(source))
+        return
     name, part, splits = _named(str(source))
     found = False
     for split in splits:
@@ -63,13 +67,14 @@ def minimal_pairs(source: str) -> list[minimal.MinimalPair]:
 
 def is_named(source: str | Path) -> bool:
     """Whether `source` names a corpus. A file or folder of that name comes first."""
-    return str(source).partition(":")[0] in _LOADERS and not Path(source).exists()
+    known = str(source).partition(":")[0] in (*_LOADERS, collections.CORPUS)
+    return known and not Path(source).exists()
 
 
 def check(source: str | Path) -> None:
     """Refuse a source that is neither a path nor a corpus on this machine."""
     if is_named(source):
-        if (name := str(source).partition(":")[0]) not in BUNDLED:
+        if (name := str(source).partition(":")[0]) not in (*BUNDLED, collections.CORPUS):
             _folder(name)
     elif not source or not os.path.exists(source):  # noqa: PTH110 - Path fails on too long a name.
         raise InputError(
@@ -101,7 +106,7 @@ def available() -> list[str]:
     ]
     if installed("msubevent"):
         sources += [f"msubevent:{part}:{split}" for part in parts("msubevent") for split in splits]
-    return sources
+    return sources + collections.sources()
 
 
 def _named(source: str) -> tuple[str, str, Sequence[str]]:
