@@ -198,13 +198,16 @@ def _predicting(shared: Run, source: Run, rows: np.ndarray) -> Run:
     """`shared` with the predictions of these rows of `source`, and unrelated where a row is -1."""
     labels = shared.scheme.labels
     blank = {"predicted": labels.index(shared.scheme.none)}
-    columns = {}
-    for name in ("predicted", *(f"p{index}" for index in range(len(labels)))):
-        for target in (name, f"published_{name}")[: 1 + bool(shared.about.published)]:
-            values = source[target if target in source.pairs else name]
-            columns[target] = np.where(rows < 0, blank.get(name, np.nan), values[rows])
-    about = structs.replace(shared.about, system=source.about.system)
-    return replace(shared, about=about, pairs=shared.pairs.assign(**columns))
+    names = ["predicted", *(f"p{index}" for index in range(len(labels)))]
+    both = {prefix + name: name for prefix in ("", "published_") for name in names}
+    columns = {
+        column: np.where(rows < 0, blank.get(name, np.nan), source[column][rows])
+        for column, name in both.items()
+        if column in source.pairs
+    }
+    pairs = shared.pairs.drop(columns=list(both), errors="ignore").assign(**columns)
+    about = structs.replace(shared.about, system=source.about.system, point=source.about.point)
+    return replace(shared, about=about, pairs=pairs)
 
 
 def _key(name: str) -> str:

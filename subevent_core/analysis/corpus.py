@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from math import comb
 
 from subevent_core.document import COREF, SUBEVENT_LABELS, Document, Word
 from subevent_core.mentions.spans import covered_words
@@ -20,6 +21,8 @@ class Statistics:
     """Counts over some documents.
 
     Attributes:
+        coreference_links: The pairs of mentions of one event within a document.
+        cross_document_links: Those in two documents of one language, which share a cluster.
         across: The subevent links whose two mentions are in different sentences.
         distances: The subevent links, by the words from one mention's start to the other's.
     """
@@ -28,6 +31,7 @@ class Statistics:
     words: int = 0
     events: int = 0
     coreference_links: int = 0
+    cross_document_links: int = 0
     across: int = 0
     distances: Counter[int] = field(default_factory=Counter)
 
@@ -45,6 +49,7 @@ class Statistics:
             "events": self.events,
             "subevent_links": self.links,
             "coreference_links": self.coreference_links,
+            "cross_document_links": self.cross_document_links,
             "across_sentences": round(100 * self.across / self.links, 1) if ordered else None,
             "median_distance": ordered[len(ordered) // 2] if ordered else None,
         }
@@ -77,6 +82,7 @@ def statistics(documents: Iterable[Document]) -> dict[str, Statistics]:
     """The counts for each language and then, if there are several, for `ALL`."""
     found: dict[str, Statistics] = defaultdict(Statistics)
     whole = Statistics()
+    seen = Counter[tuple[str | None, str]]()
     for document in map(with_corpus_words, documents):
         spans = zip(document.mentions, covered_words(document), strict=True)
         first = {mention.id: span.start for mention, span in spans}
@@ -86,11 +92,20 @@ def statistics(documents: Iterable[Document]) -> dict[str, Statistics]:
             if r.label in SUBEVENT_LABELS
         ]
         words = document.words
+        cluster = {m.id: m.cluster for m in document.mentions if m.cluster}
+        sizes = Counter((document.language, name) for name in cluster.values())
+        inside = sum(comb(size, 2) for size in sizes.values()) + sum(
+            r.label == COREF and cluster.get(r.source, 0) != cluster.get(r.target, 1)
+            for r in document.relations
+        )
+        outside = sum(size * seen[name] for name, size in sizes.items())
+        seen.update(sizes)
         for counts in (found[document.language or UNSTATED], whole):
             counts.documents += 1
             counts.words += len(words)
             counts.events += len(document.mentions)
-            counts.coreference_links += sum(r.label == COREF for r in document.relations)
+            counts.coreference_links += inside
+            counts.cross_document_links += outside
             counts.across += sum(words[a].sentence != words[b].sentence for a, b in links)
             counts.distances.update(b - a for a, b in links)
     return {**found, ALL: whole} if len(found) > 1 else dict(found)

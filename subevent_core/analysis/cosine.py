@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from subevent_core.analysis.run import Run
+from subevent_core.analysis.run import Run, Scheme
 from subevent_core.analysis.run.bootstrap import totals
 from subevent_core.analysis.slices import with_intervals
 from subevent_core.scoring.bootstrap import interval
@@ -87,6 +87,12 @@ def cosines(
     texts = list(run.mentions[UNITS[unit]])
     values = embedder.cosines(texts, np.stack([run["a"], run["b"]], axis=1), progress)
     return Cosines.of(values, f"Cosine similarity of the {unit}s, by {embedder.name}")
+
+
+def classes(scheme: Scheme) -> dict[str, tuple[str, ...]]:
+    """The labels that may count as positive, by name. The first, the default, is any link."""
+    links = tuple(label for label in scheme.scored if label != scheme.none) or scheme.scored
+    return {" or ".join(links): links} | {label: (label,) for label in scheme.labels}
 
 
 def outcomes(run: Run, positive: tuple[str, ...]) -> np.ndarray:

@@ -1,5 +1,7 @@
 """What leaves and enters the store: a whole session, pairs as CSV, the corrected corpus."""
 
+import os
+import zipfile
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +15,7 @@ from subevent_core.analysis.slices.pair_rows import pair_rows
 from subevent_core.analysis.store import Store, archive, checked_name
 from subevent_core.document import Document, Mention, Relation
 from subevent_core.formats import jsonl
-from subevent_core.formats.io import encoding, tables
+from subevent_core.formats.io import encoding, kinds, tables
 
 _ENTRY = "session.json"
 _ENDS = ("source", "target", "mention_a", "mention_b", "context_a", "context_b")
@@ -50,6 +52,15 @@ class Analysis:
             return cls.read(encoding.content(name), name)
         saved = store.find(name)
         return cls(store.load(saved.id), saved.name, Annotations(saved.name))
+
+    @staticmethod
+    def is_other_file(store: Store, name: str) -> bool:
+        """Whether `name` is a file or folder, and nothing that `find` is for."""
+        stored = {*(r.name for r in store.runs()), *(s.name for s in Session.all(store))}
+        if name in stored or not os.path.exists(name):  # noqa: PTH110 - It may be too long a name.
+            return False
+        suffix = Path(name).suffix.lower()
+        return suffix in kinds.WORKBOOKS or not (suffix == ".zip" or zipfile.is_zipfile(name))
 
     @classmethod
     def read(cls, content: bytes, name: str) -> "Analysis":

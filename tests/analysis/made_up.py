@@ -51,7 +51,9 @@ def corpus(seed, *, protocol=None, own_mentions=False, system=0):
 
 
 def scored(gold, predicted, **options):
-    return evaluate(Gold.of(gold), Predictions.match(gold, predicted), **options).pairs()
+    """The gold is taken as it is listed, since random links do not agree with each other."""
+    listed = Gold("gold", tuple(gold), (None,) * len(gold))
+    return evaluate(listed, Predictions.match(gold, predicted), **options).pairs()
 
 
 def table_run(seed, size=300, scheme=SUBEVENTS, **columns):

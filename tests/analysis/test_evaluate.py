@@ -100,7 +100,8 @@ def test_predictions_without_a_gold_pair_are_all_listed():
 
 
 def test_a_table_row_with_an_unknown_id_is_counted(files):
-    (files / "odd.csv").write_text("document,source,target,label\nd0,e0,zz,COREF\nxx,e0,e1,COREF\n")
+    rows = "d0,e0,zz,COREF\nxx,e0,e1,COREF\nd0,e0,e1,COREF\n"
+    (files / "odd.csv").write_text(f"document,source,target,label\n{rows}")
     result = subevent("evaluate", files / "gold.jsonl", "--predictions", files / "odd.csv")
     assert "2 predictions match no gold pair" in result.stdout
     assert "'zz'" in result.stdout

@@ -13,6 +13,7 @@ from subevent_core.analysis.run import MAX_PAIRS, SUBEVENTS, About, Run
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats.annotation.notes import of_reading
+from subevent_core.scoring.protocols import completed
 from subevent_core.scoring.scores import mention_score
 from subevent_core.syntax.words import with_words
 
@@ -68,8 +69,8 @@ def evaluate(
                 guess = system.documents[index] or Document(document.id, document.text)
                 found = replace(with_words(document), mentions=guess.mentions)
                 part = DocumentPairs(document, found, article=article)
-                part.add_relations(guess.relations)
                 notes.update(sorted({*of_reading(document), *of_reading(guess)}))
+                part.add_relations((completed(guess) if gold.implied else guess).relations)
             else:
                 bare = replace(document, mentions=(), relations=(), marked=False)
                 scores = system.scores(
@@ -91,6 +92,11 @@ def evaluate(
         return Evaluation(None, dict(trees))
     given = system if isinstance(system, Predictions) else Predictions(system.model, (), ())
     remarks = [*given.notes(), *(f"In {n:,} documents: {note}" for note, n in notes.items())]
+    if gold.implied:
+        remarks.append(
+            f"The gold leaves out {gold.implied:,} relations that follow from its own. They were "
+            f"added{', and the predictions were completed alike' * (given is system)}."
+        )
     if not any(r.label in SUBEVENTS.scored for d in gold.documents for r in d.relations):
         remarks.append("The gold has no subevent links, so precision, recall and F1 are 0.")
     about = About(

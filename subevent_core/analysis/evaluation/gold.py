@@ -12,18 +12,23 @@ from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora
 from subevent_core.formats.corpora.sources import opened
-from subevent_core.scoring.protocols import MSUBEVENT, origin
+from subevent_core.scoring.protocols import MSUBEVENT, completed, origin
 
 _ARTICLE = re.compile(r"-(\d+)_chunk_\d+")
 
 
 @dataclass(frozen=True)
 class Gold:
-    """Annotated documents, each with the named corpus that it is from, if any."""
+    """Annotated documents, each with the named corpus that it is from, if any.
+
+    Attributes:
+        implied: How many relations were added because they follow from those that it lists.
+    """
 
     name: str
     documents: tuple[Document, ...]
     corpora: tuple[str | None, ...]
+    implied: int = 0
 
     def __post_init__(self) -> None:
         if not any(document.mentions or document.parsed for document in self.documents):
@@ -38,7 +43,7 @@ class Gold:
     def of(cls, documents: Iterable[Document], name: str = "gold") -> "Gold":
         """Documents that are already read."""
         documents = tuple(documents)
-        return cls(name, documents, (None,) * len(documents))
+        return cls(name, documents, (None,) * len(documents))._completed()
 
     @classmethod
     def load(cls, *sources: str) -> "Gold":
@@ -46,7 +51,7 @@ class Gold:
         found = [(source, document) for source in sources for document in read_source(source)]
         named = {s for s in sources if corpora.is_named(s)}
         names = tuple(source if source in named else None for source, _ in found)
-        return cls(" ".join(sources), tuple(document for _, document in found), names)
+        return cls(" ".join(sources), tuple(document for _, document in found), names)._completed()
 
     def with_language(self, language: str) -> "Gold":
         """The same, with every document taken to be in this language."""
@@ -62,6 +67,13 @@ class Gold:
             )
         documents = tuple(self.documents[index] for index in kept)
         return Gold(f"{self.name} (unseen)", documents, tuple(self.corpora[i] for i in kept))
+
+    def _completed(self) -> "Gold":
+        documents = tuple(map(completed, self.documents))
+        listed, closed = (
+            sum(len(d.relations) for d in part) for part in (self.documents, documents)
+        )
+        return replace(self, documents=documents, implied=closed - listed)
 
 
 def read_source(source: str) -> list[Document]:

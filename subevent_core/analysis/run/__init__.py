@@ -150,7 +150,8 @@ def remembered(function: F) -> F:
 def published(run: Run) -> Run:
     """The same rows, with the weights and predictions of the corpus's published protocol."""
     own = {c.removeprefix("published_"): run[c] for c in run.pairs if c.startswith("published_")}
-    about = structs.replace(run.about, published=None)
+    point = run.about.published if "predicted" in own else run.about.point
+    about = structs.replace(run.about, published=None, point=point)
     return replace(run, about=about, pairs=run.pairs.assign(**own))
 
 
