@@ -11,6 +11,7 @@ PAGES = {
         ("alignment", "Alignment", "conversion_path"),
         ("case_studies", "Case studies", "menu_book"),
         ("coreference", "Dutch coreference", "join"),
+        ("collections", "Collections", "folder_open"),
     ],
     "Evaluate": [
         ("error_analysis", "Error analysis", "troubleshoot"),
@@ -35,6 +36,7 @@ def main() -> None:
     ui.follow_text()
     with ui.errors():
         page.run()
+    ui.show_text()
 
 
 guard = Guard()

@@ -8,12 +8,18 @@ from subevent_core.analysis.slices.facets import TITLES
 from subevent_core.analysis.slices.pair_rows import pair_rows
 from subevent_core.figures.errors import tables
 from subevent_core.figures.errors.pairs import predictions
+from subevent_core.ui.compare import files
 from subevent_core.ui.compare.choice import chosen_runs
 from subevent_core.ui.error_analysis import filters
 from subevent_core.ui.error_analysis import pairs as analysis_pairs
 from subevent_core.ui.error_analysis.view import Screen
 
-filters.heading("Compare")
+filters.heading("Compare", "What one system gets right that another does not.")
+if files.chosen():
+    if found := files.uploaded():
+        files.differences(found)
+    st.stop()
+
 screen = Screen("compare")
 protocols = chosen_runs(screen)
 both = protocols.get(screen.view.protocol, protocols["All pairs"])
@@ -22,7 +28,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     rows = screen.view.slice.rows(both.first)
     st.caption(ui.plain(" ".join([both.described(rows), *both.notes])), width="content")
 
-figures, pairs = st.columns(2, gap="medium")
+figures, pairs = filters.panels()
 with figures:
     scores = both.scores(rows)
     st.info(both.verdict(scores))
@@ -51,8 +57,10 @@ with pairs:
         "A": predictions,
         "B": lambda shown: predictions(list(pair_rows(both.second, [p.row for p in shown]))),
     }
-    if pair := analysis_pairs.browse(screen, both.first, kind, changes[kind], columns):
-        with st.container(border=True):
+    if pair := analysis_pairs.stepper(screen, both.first, kind, changes[kind]):
+        with st.container(border=True, gap="xsmall", key="open-pair"):
             other = next(pair_rows(both.second, [pair.row])).predicted
             said = f"Gold {pair.gold}; A says {pair.predicted}, B says {other}"
-            analysis_pairs.context(both.first, pair, ui.plain(said))
+            sides = {"Alignment of A": both.first, "Alignment of B": both.second}
+            analysis_pairs.context(sides, pair, ui.plain(said))
+        analysis_pairs.listed(screen, both.first, changes[kind], pair, columns)

@@ -21,7 +21,9 @@ TABS = {
     "Notes": notes.notes_tab,
 }
 
-filters.heading("Error analysis")
+filters.heading(
+    "Error analysis", "Where a system's predictions differ from the gold labels, and why."
+)
 space = Workspace()
 screen, run = space.screen, space.run
 in_slice = screen.view.slice.mask(run)
@@ -37,18 +39,23 @@ with st.container(horizontal=True, vertical_alignment="center"):
 with st.container():
     remarks(run)
 
-figures, pairs = st.columns(2, gap="medium")
+figures, pairs = filters.panels()
 with figures:
     tab = st.segmented_control(
         "View", TABS, required=True, label_visibility="collapsed", **screen.bind("tab")
     )
     listing = TABS[tab](space, rows)
 with pairs:
-    listed = surest_first(run, listing.mask & in_slice)
-    columns = {"Predicted": predictions, **listing.columns}
-    if pair := analysis_pairs.browse(screen, run, listing.title, listed, columns):
-        with st.container(border=True):
+    wanted = listing.mask & in_slice
+    if screen.view.pair in space.notes.corrections:  # It keeps its place while it is open.
+        wanted[screen.view.pair] = True
+    listed = surest_first(run, wanted)
+    if pair := analysis_pairs.stepper(screen, run, listing.title, listed):
+        with st.container(border=True, gap="xsmall", key="open-pair"):
             labels = ui.plain(f"gold {pair.gold}, predicted {pair.predicted}")
-            analysis_pairs.context(run, pair, f"**{ui.plain(pair.outcome)}**: {labels}")
+            verdict = f"**{ui.plain(pair.outcome)}**: {labels}"
+            analysis_pairs.context({"Open alignment": run}, pair, verdict)
             notes.annotate(space, pair)
+        columns = {"Predicted": predictions, **listing.columns, "Yours": notes.yours(space.notes)}
+        analysis_pairs.listed(screen, run, listed, pair, columns)
 notes.exports(space, listed)

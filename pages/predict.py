@@ -1,10 +1,11 @@
-"""Paste a text and see its event hierarchy."""
+"""Paste a text, see its event hierarchy, and correct it."""
 
 import streamlit as st
 
 from subevent_core import ui
-from subevent_core.ui.predict import input as predict_input
-from subevent_core.ui.predict import state, views
+from subevent_core.ui.predict import address, editing, state, views
+from subevent_core.ui.predict.desk import Desk
+from subevent_core.ui.predict.input import choose_text
 
 state.follow_click()
 
@@ -12,17 +13,32 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Predict", anchor=False, width="content")
     st.caption("Which events in a text are part of which. Paste your own, or try an example.")
 
-document = predict_input.choose_text()
-result = state.prediction(document)
+with st.container():
+    address.follow()
+    desk = Desk.open()
+address.show()
+choose_text(desk)
+editor = desk.editor()
+result = editor.result
 
 with st.container():
     ui.notes(result)
     passage = views.choose_passage(result)
 
-left, right = st.columns([5, 6], gap="large")
+left, right = views.panels()
 with left:
-    views.events(result, passage)
+    views.events_heading(result)
+    with views.controls("predict-progress"):
+        editing.progress(desk, editor)
 with right:
-    threshold = views.hierarchy(result, passage)
+    drawing = views.choose_drawing(result, passage)
+with views.controls("predict-edit", gap="xsmall"):
+    editing.edits(desk, editor)
 
-views.relations(result, threshold)
+left, right = views.panels()
+with left:
+    views.events(desk, editor, passage, drawing.threshold)
+with right:
+    views.hierarchy(desk, editor, passage, drawing)
+
+views.relations(desk, editor, drawing.threshold)

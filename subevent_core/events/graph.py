@@ -50,11 +50,16 @@ class EventGraph(Generic[M]):
         return replace(self, links=tuple(k for k in self.links if graph.has_edge(k.whole, k.part)))
 
     def thinned(self, *, every_whole: bool, limit: int = 0) -> Self:
-        """The likeliest links, up to any `limit`. Without `every_whole`, one for each part."""
+        """The likeliest links, up to any `limit`. Without `every_whole`, one for each part.
+
+        A link that is given, and so has no probability, does not give way to another.
+        """
         links = sorted(self.links, key=lambda link: link.probability or 1.0)
         if not every_whole:
             likeliest = {link.part: link for link in links}
-            links = [link for link in links if likeliest[link.part] is link]
+            links = [
+                link for link in links if likeliest[link.part] is link or link.probability is None
+            ]
         kept = set(links[-limit:])
         return replace(self, links=tuple(link for link in self.links if link in kept))
 

@@ -19,6 +19,7 @@ from subevent_core.figures.text import isolated, shortened
 MAX_LINKS = 150
 _ROW, _GAP, _LETTER, _PADDING = 36, 76, 7.6, 9
 _LINK = palette.LABELS[PARENT_CHILD].colour
+_OWN = palette.ORANGE
 Graph = EventGraph[Mention]
 
 
@@ -92,7 +93,7 @@ def outline(graph: Graph, selected: Mention | None = None) -> str:
             item = (
                 f'<span aria-hidden="true" style="color:{palette.GREY}">└</span> {item} '
                 f'<mark data-id="link:{graph.links.index(link)}" dir="ltr" '
-                f'title="{escape(_why(graph, link))}" style="color:{_LINK};background:none;'
+                f'title="{escape(_why(graph, link))}" style="color:{_colour(link)};background:none;'
                 f'font-size:.85em;padding:0 .2em">{_probability(link)} why?</mark>'
             )
         indent = f"margin:{0 if depth else 0.4}em 0 0 {1.4 * max(depth - 0.7, 0):.1f}em"
@@ -119,10 +120,11 @@ def _connect(
     drawing.add_node(corner, " ", "dot", _LINK, x=left - _GAP + 16, y=y, size=0.1, borderWidth=0)
     drawing.add_edge(tail, corner, arrows="", chosen=False)
     arrow = {"to": {"enabled": True, "scaleFactor": 0.5}}
-    drawing.add_edge(corner, child, id=f"link:{index}", title=why, arrows=arrow)
+    look = {"color": _OWN, "width": 3} if link.probability is None else {}
+    drawing.add_edge(corner, child, id=f"link:{index}", title=why, arrows=arrow, **look)
     drawing.add_node(
         f"link:{index}",
-        _probability(link) or " ",
+        _probability(link),
         "text",
         x=left - _GAP / 2 + 4,
         y=y - 9,
@@ -156,7 +158,12 @@ def _why(graph: Graph, link: Link) -> str:
 
 
 def _probability(link: Link) -> str:
-    return "" if link.probability is None else f"{link.probability:.2f}"
+    """A link without one was drawn by the user."""
+    return "yours" if link.probability is None else f"{link.probability:.2f}"
+
+
+def _colour(link: Link) -> str:
+    return _OWN if link.probability is None else _LINK
 
 
 _OPTIONS = {

@@ -12,7 +12,8 @@ from tests.analysis.made_up import corpus, scored
 @pytest.fixture
 def app():
     Store().save(scored(*corpus(1, protocol="hieve")), "run")
-    return AppTest.from_file(paths.PROJECT / "pages/error_analysis.py", default_timeout=120).run()
+    app = AppTest.from_file(paths.PROJECT / "app.py", default_timeout=120)
+    return app.switch_page("pages/error_analysis.py").run()
 
 
 def labelled(widgets, label):
@@ -35,11 +36,13 @@ def test_scoring_with_a_correction_removes_an_error(app):
     labelled(app.selectbox, "it should be").select(predicted).run()
     assert errors() == before
     app.toggle[0].set_value(True).run()
+    assert app.query_params["pair"]
+    labelled(app.button, "Next").click().run()
     assert errors() == before - 1
 
 
 def test_a_session_is_named_renamed_and_deleted(app):
-    for button, name in (("Start a session", "first"), ("Rename", "second")):
+    for button, name in (("Start a new session", "first"), ("Rename", "second")):
         labelled(app.text_input, "Session name").input(name)
         labelled(app.button, button).click().run()
         assert [session.name for session in Session.all(Store())] == [name]
@@ -49,8 +52,7 @@ def test_a_session_is_named_renamed_and_deleted(app):
 
 
 def test_a_refused_note_stays_in_its_box(app):
-    app.text_area[0].input("x" * 30_000)
-    labelled(app.button, "Add note").click().run()
+    app.text_area[0].input("x" * 30_000).run()
     assert "over the limit" in app.toast[0].value
     assert len(app.text_area[0].value) == 30_000
 

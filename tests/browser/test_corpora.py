@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 TEXT = "During the storm, waves flooded the harbour and lightning destroyed a crane."
 
 
-def annotation(name, labels):
+def annotation(name, labels, text=TEXT):
     words = ["storm", "flooded", "destroyed"]
     mentions = [{"id": w, "start": TEXT.index(w), "end": TEXT.index(w) + len(w)} for w in words]
     relations = [{"source": "storm", "target": w, "label": label} for w, label in labels.items()]
-    content = json.dumps({"text": TEXT, "mentions": mentions, "relations": relations})
+    content = json.dumps({"text": text, "mentions": mentions, "relations": relations})
     return {"name": name, "mimeType": "application/json", "buffer": content.encode()}
 
 
@@ -38,11 +38,19 @@ def test_agreement_between_uploads_whose_names_stay_text(page, visit, settle):
     view(page, "Agreement")
     both = {"flooded": "PARENT-CHILD", "destroyed": "PARENT-CHILD"}
     files = [annotation("<b>a.jsonl", both), annotation("b.jsonl", {"flooded": "PARENT-CHILD"})]
-    page.locator("input[type=file]").set_input_files(files)
+    page.locator("input[type=file]").first.set_input_files(files[0])
+    settle()
+    page.locator("input[type=file]").nth(1).set_input_files(files[1])
     plot = page.locator(".js-plotly-plot")
     expect(plot).to_contain_text("<b>a.jsonl and b.jsonl")
     expect(plot).to_contain_text("0.40")
     settle()
+    for box in range(2):  # A second file of each is the same two annotators' work.
+        more = annotation("more.jsonl", both, f"{TEXT} More.")
+        page.locator("input[type=file]").nth(box).set_input_files(more)
+        settle()
+    expect(page.locator("tbody tr")).to_have_count(1)
+    expect(page.locator("tbody td").nth(2)).to_have_text("2")
 
 
 def test_a_failed_download_says_why(page, visit, start_server, tmp_path):

@@ -4,11 +4,13 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from subevent_core.analysis.evaluation.coreference import SCHEME
 from subevent_core.analysis.sessions import Session
 from subevent_core.analysis.store import Store
 from subevent_core.formats import jsonl, predictions
 from tests.analysis.made_up import corpus, scored, table_run
 from tests.analysis.test_metrics import TYPES
+from tests.analysis.test_other_systems import DRAWN, OTHER
 
 NOTE = "Costs $5 or $6 <img src=x> **really**"
 TABS = ("Slices", "Curves", "Audit", "Notes", "Scores")
@@ -53,9 +55,19 @@ def enter(page, label, text):
     page.get_by_role("option", name=text).first.click()
 
 
+def tag(page, text):
+    page.get_by_placeholder("New tag").fill(text)
+    page.keyboard.press("Enter")
+    expect(page.locator(".st-key-open-pair").get_by_text(text, exact=True)).to_be_visible()
+
+
+def chosen(page):
+    return int(page.locator(".st-key-pairs tr.chosen").get_attribute("data-id"))
+
+
 def write_note(page, text):
     page.get_by_placeholder("Note on this pair").fill(text)
-    page.get_by_role("button", name="Add note").click()
+    page.locator("h1").dblclick()
     expect(page.get_by_test_id("stText").filter(has_text=text)).to_be_visible()
 
 
@@ -68,8 +80,31 @@ def test_a_whole_session(page, visit, settle, press, close, download, start_serv
     server = start_server()
     visit("error_analysis", on=server)
     expect(page.get_by_text("The gold is model-labelled.")).to_be_visible()
-    press("Open alignment")
-    expect(page).to_have_url(re.compile(r"/alignment\?.*corpus=demo"))
+    press("False negative")
+    page.keyboard.press("j")
+    expect(page.get_by_text("False negative: 2 of")).to_be_visible()
+    settle()
+    view = page.url
+    page.set_viewport_size({"width": 1280, "height": 800})
+    link = page.get_by_role("link", name="Open alignment")
+    for part in (link, page.get_by_placeholder("New tag")):
+        expect(part).to_be_in_viewport(ratio=1)
+    link.click()
+    expect(page).to_have_url(re.compile(r"/alignment\?.*corpus=demo.*model=fast"))
+    settle()
+    page.reload()
+    page.get_by_role("combobox", name="First event").wait_for()
+    settle()
+    while "/alignment" in page.url:
+        page.go_back()
+        settle()
+    expect(page.get_by_text("False negative: 2 of")).to_be_visible()
+    assert page.url == view
+    page.set_viewport_size({"width": 1024, "height": 800})
+    matrix, card = (page.locator(f".st-key-{key}") for key in ("matrix table", "open-pair"))
+    settle()
+    assert matrix.bounding_box()["y"] > card.bounding_box()["y"] + card.bounding_box()["height"]
+    page.set_viewport_size({"width": 1440, "height": 900})
 
     gold, predicted = corpus(1, protocol="hieve", own_mentions=True)
     (tmp_path / "gold.jsonl").write_text(jsonl.write(gold))
@@ -94,9 +129,9 @@ def test_a_whole_session(page, visit, settle, press, close, download, start_serv
     press("False positive")
     page.locator(".st-key-pairs tr[data-id]").nth(1).click()
     settle()
-    pair = int(page.locator(".st-key-pairs tr.chosen").get_attribute("data-id"))
+    pair = chosen(page)
     expect(page.get_by_text("False positive: gold NOREL")).to_be_visible()
-    enter(page, "Tags", "reported speech")
+    tag(page, "reported speech")
     close()
     enter(page, "it should be", "COREF")
     settle()
@@ -104,11 +139,12 @@ def test_a_whole_session(page, visit, settle, press, close, download, start_serv
     settle()
 
     link = here(page)
+    visit("compare", on=server)  # It saves runs of its own.
     server.restart()
     for path in (link, "error_analysis"):
         visit(path, on=server)
         expect(page.locator(".st-key-pairs tr.chosen")).to_have_attribute("data-id", str(pair))
-        expect(page.get_by_text("reported speech")).to_be_visible()
+        expect(page.locator(".st-key-pairs tr.chosen")).to_contain_text("reported speech")
         expect(page.get_by_text(NOTE)).to_be_visible()
     press("Export")
     exported = download("Session, to import elsewhere", tmp_path / "session.zip")
@@ -128,6 +164,72 @@ def test_a_whole_session(page, visit, settle, press, close, download, start_serv
     page.goto(report.as_uri())
     expect(page.get_by_text(NOTE).first).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
+
+
+def test_going_through_errors_loses_nothing(page, visit, settle, press, close, start_server):
+    server = start_server()
+    store, run = Store(server.home / "analysis"), table_run(0, 200, SCHEME)
+    for name in ("first name", "second name"):
+        store.save(run, name)
+    visit("error_analysis", on=server)
+    expect(page.get_by_role("combobox", name="Run")).to_have_value("first name = second name")
+    rows = page.locator(".st-key-pairs tr[data-id]")
+    expect(rows).to_have_count(50)
+    first = chosen(page)
+    for text in ("long distance between sentences", "tense"):
+        tag(page, text)
+        settle()
+    for key in "j2":
+        page.keyboard.press(key)
+        settle()
+    second = chosen(page)
+    expect(rows.nth(1)).to_contain_text("tense")
+    page.get_by_placeholder("Note on this pair").fill("half a thought")
+    rows.nth(2).click()
+    expect(rows.nth(1)).to_contain_text("half a")
+    enter(page, "it should be", page.locator(".st-key-open-pair p").first.inner_text().split()[-1])
+    page.get_by_text("Score with my corrections").click()
+    settle()
+    press("Later pairs")
+    press("Next")
+    later = chosen(page)
+    enter(page, "it should be", page.locator(".st-key-open-pair p").first.inner_text().split()[-1])
+    settle()
+    write_note(page, "on the corrected pair")
+    expect(page.get_by_text("Listed: 51 to")).to_be_visible()
+
+    for words in ("storm", "vote"):
+        page.get_by_placeholder("Search mentions").fill(words)
+        close()
+        press("Saved slices")
+        page.get_by_label("Name for the current filter").fill("mine")
+        press("Save slice")
+        close()
+    expect(page.get_by_text('There is a slice "mine" already')).to_be_visible()
+    press("Manage")
+    page.get_by_label("Session name").fill("renamed")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("combobox", name="Session")).to_have_value("renamed")
+    [held] = (session.read() for session in Session.all(store))
+    assert held.tags == {first: ["long distance between sentences", "tense"], second: ["tense"]}
+    notes = [(note.pair, note.text) for note in held.notes]
+    assert notes == [(second, "half a thought"), (later, "on the corrected pair")]
+    assert held.slices["mine"].search == "storm"
+
+    visit(f"error_analysis?run={store.runs()[0].id}&tab=Similarity&embedder=none", on=server)
+    positive = page.get_by_role("combobox", name="Positive class")
+    expect(positive).to_have_value("IDENTITY or PART-WHOLE")
+
+
+def test_two_files_are_compared_with_no_gold(page, visit, settle, press):
+    visit("compare?files=0")
+    for box, one in enumerate((DRAWN, OTHER)):
+        file = {"name": "a.jsonl", "mimeType": "text/plain", "buffer": jsonl.write([one]).encode()}
+        page.locator("input[type=file]").nth(box).set_input_files(file)
+        settle()
+    page.reload()
+    expect(page.get_by_text("Links in both: 1. Only in A: 1.")).to_be_visible()
+    expect(page.locator(".lens-text mark")).to_have_text(["war", "fight"])
 
 
 def test_two_tabs_any_labels_and_a_comparison(page, visit, settle, press, start_server):

@@ -77,30 +77,26 @@ def test_a_pasted_text_shows_its_relations_and_exports_them(predict, page):
         record["relations"]
     )
 
+    page.get_by_test_id("stDataFrame").hover()
+    page.get_by_role("button", name="CSV").last.click(trial=True)  # No toolbar covers it.
+    predict.upload("text.csv", predict.download("CSV").encode())
+    expect(predict.alerts).to_contain_text("--predictions")
+
+    predict.click(predict.marks.first)
+    related = predict.text.locator('mark[title$="part of it"]')
+    expect(related.first).to_be_visible()
     page.get_by_role("slider").press("End")
+    expect(related).to_have_count(0)
     expect(predict.alerts).to_contain_text("Lower the minimum probability")
     expect(page.get_by_role("heading", name="Relations")).to_contain_text("0 of")
 
 
-def test_removing_and_adding_mentions_changes_the_result(predict, page):
-    predict.paste(STORM)
-    outline, found = predict.outline(), predict.marks.all_inner_texts()
-    predict.click(predict.marks.get_by_text("flooded"))
-    predict.press("Remove “flooded”")
-    expect(outline.get_by_text("flooded")).to_have_count(0)
-    predict.press("Add “flooded” as an event")
-    expect(outline.get_by_text("flooded").first).to_be_visible()
-
-    first, last = (predict.text.get_by_text(w, exact=True) for w in ("waves", "flooded"))
-    first.drag_to(last)
-    predict.press("Add “waves flooded” as an event")
-    predict.click(predict.marks.first)
-    assert "waves flooded" in predict.marks.all_inner_texts()
-    predict.press("Undo edits")
-    expect(predict.marks).to_have_text(found)
-
-
 def test_a_relation_opens_on_the_alignment_page(predict, page, click_node, settle):
+    page.locator(".lens-network canvas").wait_for()
+    page.add_style_tag(content=".lens-text { font-size: 3em }")
+    predict.click(predict.outline().locator('[data-id^="event"]').last)
+    expect(predict.text.locator(".chosen")).to_be_in_viewport()
+    predict.click(page.get_by_text("Graph", exact=True))
     click_node("link:0")
     page.wait_for_url(re.compile("/alignment.*target="))
     query = parse_qs(urlsplit(page.url).query)
@@ -121,6 +117,8 @@ def test_a_relation_opens_on_the_alignment_page(predict, page, click_node, settl
     predict.click(page.get_by_role("link", name="Predict"))
     expect(predict.box).to_have_value(STORM)
     expect(page.get_by_role("heading", name="Events")).to_contain_text("Dutch")
+    predict.paste("Während des Sturms überfluteten die Wellen den Hafen und zerstörten ein Schiff.")
+    expect(page.get_by_role("heading", name="Events")).to_contain_text("German")
 
 
 def test_an_example_does_not_lose_what_was_typed(predict, page):
@@ -128,6 +126,7 @@ def test_an_example_does_not_lose_what_was_typed(predict, page):
     predict.choose("Example", "Urdu")
     expect(predict.text).to_have_attribute("dir", "rtl")
     expect(page.get_by_role("heading", name="Events")).to_contain_text("Urdu")
+    page.reload()
     predict.press("Back to your text")
     expect(predict.box).to_have_value(STORM)
 
@@ -147,6 +146,9 @@ def test_uploads(predict):
 
     predict.upload("none.jsonl", json.dumps({"text": "A red table.", "mentions": []}).encode())
     expect(predict.alerts.first).to_contain_text("No events were found")
+    predict.page.reload()
+    predict.choose("Uploaded document", "2. own")
+    expect(predict.marks).to_have_text(["table"])
 
 
 def test_awkward_texts_are_shown_as_typed_and_marked_in_the_right_place(predict):

@@ -1,6 +1,5 @@
 import json
 import sys
-import time
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -34,7 +33,6 @@ import streamlit as st
 from pyvis.network import Network
 from subevent_core import ui
 from subevent_core.errors import ModelError
-from subevent_core.ui.shell import jobs
 
 ui.frame()
 ui.sidebar()
@@ -59,19 +57,6 @@ def download(progress):
 if st.button("Download"):
     with ui.errors():
         ui.wait_for("download", download)
-
-def endless(progress):
-    import torch
-
-    try:
-        while True:
-            torch.nn.Identity()(time.sleep(0.05))
-            open("started", "w").close()
-    finally:
-        open("stopped", "w").close()
-
-if st.button("Think"):
-    jobs.latest("job", "a text", endless).result("Thinking")
 """
 
 
@@ -130,9 +115,6 @@ def test_shared_widgets(start_server, page, visit, settle, click_node, tmp_path)
     quiet = "--server.address=localhost", "--browser.gatherUsageStats=false"
     command = "streamlit", "run", script, *quiet, "--server.fileWatcherType=none", "--server.port"
     server = start_server(command=command, env={"TEXTS": json.dumps(AWKWARD)})
-    visit("?model=accurate&parser=none", on=server)
-    expect(page.get_by_role("combobox", name="Model")).to_have_value("accurate")
-    expect(page.get_by_test_id("stAlert")).to_contain_text('parser "none", which is not here')
     visit(on=server)
 
     plain = page.locator(".st-key-plain")
@@ -165,16 +147,3 @@ def test_shared_widgets(start_server, page, visit, settle, click_node, tmp_path)
     expect(page.get_by_text("250 of 1,000 MB")).to_be_visible()
     (server.folder / "fail").touch()
     expect(page.get_by_test_id("stAlert")).to_contain_text("Could not download *it*.")
-
-    page.get_by_role("button", name="Think").click()
-    appears(server.folder / "started")
-    assert not (server.folder / "stopped").exists()
-    page.close()
-    appears(server.folder / "stopped")
-
-
-def appears(file):
-    deadline = time.monotonic() + 120
-    while not file.exists():
-        assert time.monotonic() < deadline, f"no {file.name}"
-        time.sleep(0.1)

@@ -28,7 +28,7 @@ def report(
     sections = {
         "Scores": _scores(run, rows),
         "Slices": _slices(run, rows, annotations),
-        "Similarity": _similarity(run, rows, similarity) if similarity else (),
+        "Similarity": _similarity(run, rows, similarity, annotations) if similarity else (),
         "Curves": _curves(run, rows) if curves.has_probabilities(run) else (),
         "Audit": _audit(run),
         "Predictions that match no gold pair": _unmatched(run),
@@ -79,11 +79,15 @@ def _slices(run: Run, rows: np.ndarray, annotations: Annotations) -> Iterator[st
         yield _block(f"Saved slice: {name}", _text(str(part)), table)
 
 
-def _similarity(run: Run, rows: np.ndarray, cosines: cosine.Cosines) -> Iterator[str]:
-    found = cosine.breakdown(run, rows, cosines, run.scheme.scored)
+def _similarity(
+    run: Run, rows: np.ndarray, cosines: cosine.Cosines, annotations: Annotations
+) -> Iterator[str]:
+    classes = cosine.classes(run.scheme)
+    positive = classes.get(annotations.view.get("positive", "")) or next(iter(classes.values()))
+    found = cosine.breakdown(run, rows, cosines, positive)
     yield "".join(
         [
-            _text(f"{cosines.source}. Positive: {' or '.join(run.scheme.scored)}."),
+            _text(f"{cosines.source}. Positive: {' or '.join(positive)}."),
             _text(found.verdict),
             *tables.similarity(found),
         ]

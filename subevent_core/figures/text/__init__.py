@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 
+from babel import Locale
+
 from subevent_core.figures.palette import Style
 
 _SAMPLE = 2000
@@ -21,6 +23,7 @@ class Highlight:
         id: Makes it clickable in `ui.show_html`, which reports this.
         title: Its tooltip, as plain text.
         css: More declarations, such as `opacity:.5`.
+        chosen: `ui.show_html` scrolls to it.
     """
 
     start: int
@@ -29,6 +32,7 @@ class Highlight:
     id: str | None = None
     title: str = ""
     css: str = ""
+    chosen: bool = False
 
 
 def running_text(
@@ -66,6 +70,11 @@ def direction(text: str) -> str:
     return "rtl" if kinds.count("R") + kinds.count("AL") > kinds.count("L") else "ltr"
 
 
+def language_name(code: str) -> str:
+    """A language's name in English, or its code if that is unknown."""
+    return str(Locale("en").languages.get(code, code))
+
+
 def shortened(text: str, length: int = 40) -> str:
     """`text` on one line, ending in an ellipsis if it had to be cut to `length`."""
     line = " ".join(text.split())
@@ -81,7 +90,7 @@ def _piece(text: str, span: Highlight | None) -> str:
     if span is None:
         return escape(text)
     tag, css = ("mark", _css(span.style) + span.css) if span.style else ("span", span.css)
-    given = {"data-id": span.id, "title": span.title, "style": css}
+    given = {"data-id": span.id, "title": span.title, "style": css, "class": "chosen" * span.chosen}
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in given.items() if value)
     return f"<{tag}{attributes}>{escape(text)}</{tag}>"
 

@@ -33,7 +33,9 @@ def marked_text(document: Document, passage: Passage, selected: tuple[int, int] 
     if selected:
         start, end = selected
         spans = [span for span in spans if span.start < start or span.end > end]
-        spans.append(replace(_span(start, end, palette.SELECTED), css="outline:1.5px solid"))
+        spans.append(
+            replace(_span(start, end, palette.SELECTED), css="outline:1.5px solid", chosen=True)
+        )
     marked = {offset for span in spans for offset in range(span.start, span.end)}
     words = document.words[passage.words.start : passage.words.stop]
     spans += [

@@ -15,22 +15,31 @@ from subevent_core.ui.shell.messages import errors, plain
 
 
 def agreement() -> None:
-    """Cohen's kappa between each two uploaded annotations."""
+    """Cohen's kappa between each two annotators, whose files are uploaded in a box each."""
+    uploads: dict[int, dict[str, bytes]] = st.session_state.setdefault("corpora.uploads", {})
 
-    def keep() -> None:  # An uploader forgets its files when it leaves the screen.
-        uploads = st.session_state["corpora.annotations"] or []
-        st.session_state["corpora.uploads"] = [(file.name, file.getvalue()) for file in uploads]
+    def keep(number: int) -> None:  # An uploader forgets its files when it leaves the screen.
+        files = st.session_state[f"corpora.annotator.{number}"] or []
+        uploads[number] = {file.name: file.getvalue() for file in files}
 
-    st.file_uploader(
-        "Two or more annotations of the same texts, one file for each annotator: "
-        "JSON Lines, tsvx, HiEve XML, or brat with its .txt",
-        accept_multiple_files=True,
-        key="corpora.annotations",
-        on_change=keep,
+    st.markdown(
+        "Put all of an annotator's files in one box: JSON Lines, tsvx, HiEve XML, or brat with "
+        "its .txt files."
     )
-    if files := st.session_state.get("corpora.uploads"):
+    last = max((number for number, files in uploads.items() if files), default=0)
+    with st.container(horizontal=True):
+        for number in range(1, max(last + 1, 2) + 1):
+            st.file_uploader(
+                f"Annotator {number}",
+                accept_multiple_files=True,
+                key=f"corpora.annotator.{number}",
+                on_change=keep,
+                args=(number,),
+                width=320,
+            )
+    if len(given := {number: files for number, files in sorted(uploads.items()) if files}) > 1:
         with errors():
-            _agreements(_pairwise(files))
+            _agreements(_pairwise(given))
     st.caption(
         "Documents are matched by their text. The kappa for **events** asks of each word whether "
         "it is in a mention. The kappa for **relations** compares the label of every pair of "
@@ -60,17 +69,20 @@ def downloads() -> None:
 
 
 @st.cache_data(max_entries=4, show_spinner="Comparing")
-def _pairwise(files: list[tuple[str, bytes]]) -> list[Agreement]:
-    texts = {name: data for name, data in files if name.endswith(".txt")}
-    annotations = [(name, data) for name, data in files if name not in texts]
-    documents = []
-    for name, data in annotations:
-        uploads, text = {name: data}, f"{PurePath(name).stem}.txt"
-        if name.endswith(".ann") and (text in texts or len(texts) == 1):
-            uploads[text] = texts.get(text) or next(iter(texts.values()))
-        documents.append(formats.read_uploads(uploads))
-    names = distinct_names([name for name, _ in annotations])
-    return pairwise(dict(zip(names, documents, strict=True)))
+def _pairwise(uploads: dict[int, dict[str, bytes]]) -> list[Agreement]:
+    """brat's .txt files serve every annotator. An annotator with one file is named after it."""
+    texts = {
+        n: data for files in uploads.values() for n, data in files.items() if n.endswith(".txt")
+    }
+    names, documents = [], []
+    for number, files in uploads.items():
+        own = {name: data for name, data in files.items() if name not in texts}
+        names.append(next(iter(own)) if len(own) == 1 else f"Annotator {number}")
+        for text in [f"{PurePath(name).stem}.txt" for name in own if name.endswith(".ann")]:
+            if text in texts or len(texts) == 1:
+                own[text] = files.get(text) or texts.get(text) or next(iter(texts.values()))
+        documents.append(formats.read_uploads(own))
+    return pairwise(dict(zip(distinct_names(names), documents, strict=True)))
 
 
 def _agreements(found: list[Agreement]) -> None:

@@ -1,17 +1,22 @@
 """The parts of the Corpora page that show one corpus."""
 
+from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import replace
 
 import streamlit as st
 
 from subevent_core.analysis import corpus as counting
-from subevent_core.document import LANGUAGES, NOREL, Document
+from subevent_core.document import NOREL, Document
 from subevent_core.figures import corpus as drawing
 from subevent_core.figures import palette
-from subevent_core.figures.text import isolated, legend, mentions, shortened
+from subevent_core.figures.text import isolated, language_name, legend, mentions, shortened
 from subevent_core.figures.text.passages import Passage
 from subevent_core.formats import corpora
+from subevent_core.formats.annotation import closure
 from subevent_core.formats.corpora import catalogue
+from subevent_core.formats.store import collections
+from subevent_core.formats.store.collections import Collection
 from subevent_core.ui.shell.display import show, show_html
 from subevent_core.ui.shell.messages import plain
 from subevent_core.ui.shell.state import open_alignment
@@ -21,14 +26,20 @@ _TITLES = {"demo": "Demo"} | {
 }
 
 
+def _edition(source: str) -> Hashable:
+    """What changes when the corpus does."""
+    collection = Collection.of_source(source)
+    return collection and hash(tuple(collection.rows()))
+
+
 @st.cache_resource(max_entries=6, show_spinner="Reading the corpus")
-def _documents(source: str) -> tuple[Document, ...]:
+def _documents(source: str, edition: Hashable) -> tuple[Document, ...]:
     return tuple(corpora.load(source))
 
 
 @st.cache_resource(max_entries=40, show_spinner="Counting")
-def _statistics(source: str) -> dict[str, counting.Statistics]:
-    return counting.statistics(_documents(source))
+def _statistics(source: str, edition: Hashable) -> dict[str, counting.Statistics]:
+    return counting.statistics(_documents(source, edition))
 
 
 def choose_corpus() -> str:
@@ -36,14 +47,14 @@ def choose_corpus() -> str:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         name = st.selectbox(
             "Corpus",
-            [name for name in _TITLES if corpora.installed(name)],
-            format_func=_TITLES.__getitem__,
+            [name for name in _TITLES if corpora.installed(name)] + collections.sources(),
+            format_func=lambda name: _TITLES.get(name, name),
             key="corpora.name",
             persist_state="session",
             width=220,
         )
-        if name in corpora.BUNDLED:
-            st.caption(corpora.BUNDLED[name])
+        if name not in catalogue.CORPORA:
+            st.caption(corpora.BUNDLED.get(name, "The documents that you corrected."))
             return name
         split = st.segmented_control(
             "Split",
@@ -60,7 +71,7 @@ def choose_corpus() -> str:
 
 def statistics(source: str) -> None:
     """The counts for each language, and how far apart linked events are."""
-    found = _statistics(source)
+    found = _statistics(source, _edition(source))
     count = st.column_config.NumberColumn
     st.dataframe(
         [{"language": _language(name), **counts.summary()} for name, counts in found.items()],
@@ -70,7 +81,14 @@ def statistics(source: str) -> None:
             "words": count("Words", format="localized"),
             "events": count("Event mentions", format="localized"),
             "subevent_links": count("Subevent links", format="localized"),
-            "coreference_links": count("Coreference links", format="localized"),
+            "coreference_links": count(
+                "Coreference links", format="localized", help="Within a document."
+            ),
+            "cross_document_links": count(
+                "Across documents",
+                format="localized",
+                help="Coreference links between two documents of one language.",
+            ),
             "across_sentences": count(
                 "Across sentences", format="%.1f%%", help="Of the subevent links."
             ),
@@ -88,7 +106,7 @@ def statistics(source: str) -> None:
 
 def browser(source: str) -> None:
     """One document with its gold mentions and relations."""
-    documents = _documents(source)
+    documents = _documents(source, _edition(source))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         words = st.text_input(
             "Text or id contains", key="corpora.search", persist_state="session", width=220
@@ -108,15 +126,27 @@ def browser(source: str) -> None:
     if index is None:
         st.info("No document holds that. Search for less.")
         return
+    document = _with_clusters(documents[index])
     left, right = st.columns([6, 5], gap="large")
     with left:
-        selected = _text(documents[index])
+        selected = _text(document)
     with right:
-        _relations(documents[index], selected, source)
+        _relations(document, selected, source)
+
+
+def _with_clusters(document: Document) -> Document:
+    """ECB+ and MEANTIME give each mention a cluster, and list no relations."""
+    if document.relations:
+        return document
+    clusters = defaultdict(list)
+    for mention in document.mentions:
+        clusters[mention.cluster].append(mention.id)
+    events = [ids for name, ids in clusters.items() if name]
+    return document.annotated(document.mentions, closure.between_mentions(events, ()))
 
 
 def _language(code: str) -> str:
-    return (LANGUAGES | {counting.ALL: "All", "it": "Italian"}).get(code, code)
+    return "All" if code == counting.ALL else language_name(code)
 
 
 def _text(document: Document) -> tuple[int, int] | None:

@@ -5,19 +5,33 @@ from functools import partial
 
 import streamlit as st
 from msgspec import structs
+from streamlit.delta_generator import DeltaGenerator
 
 from subevent_core.analysis.run import Run
 from subevent_core.analysis.slices import Slice
 from subevent_core.analysis.slices.facets import TITLES, facets
 from subevent_core.figures.errors.tables import STYLES
-from subevent_core.ui.error_analysis.view import Screen, controlled
+from subevent_core.ui.error_analysis.view import Screen
+from subevent_core.ui.shell.callbacks import controlled
 from subevent_core.ui.shell.messages import plain
 
+_PROTOCOLS = (
+    "**All pairs** counts every pair of mentions once. **Published** counts them as papers on this "
+    "corpus do, which gives unrelated pairs less weight, so its scores are higher."
+)
 
-def heading(title: str) -> None:
-    """The page's title, and the styles of its tables."""
+
+def heading(title: str, purpose: str) -> None:
+    """The page's title with what it is for, and the styles of its tables."""
     st.html(STYLES)
-    st.title(title)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        st.title(title, anchor=False, width="content")
+        st.caption(purpose)
+
+
+def panels() -> Sequence[DeltaGenerator]:
+    """The columns for figures and for pairs, which app.css stacks in a narrow window."""
+    return st.container(key="panels").columns(2, gap="medium")
 
 
 def filters(screen: Screen, run: Run, protocols: Sequence[str]) -> None:
@@ -46,7 +60,7 @@ def filters(screen: Screen, run: Run, protocols: Sequence[str]) -> None:
         placeholder="Search mentions and sentences",
         label_visibility="collapsed",
         icon=":material/search:",
-        width=260,
+        width=230,
         **controlled("filter.search", part.search, search),
     )
     if len(protocols) > 1:
@@ -54,6 +68,7 @@ def filters(screen: Screen, run: Run, protocols: Sequence[str]) -> None:
         st.segmented_control(
             "Protocol", protocols, required=True, label_visibility="collapsed", **bound
         )
+        st.caption("", help=_PROTOCOLS, width="content")
     if part != Slice():
         st.button(
             plain(str(part)),

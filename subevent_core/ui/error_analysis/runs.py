@@ -32,12 +32,23 @@ def _load(folder: Path, id: str) -> Run:
 
 
 def run_names(store: Store) -> dict[str, str]:
-    """Each run's id and name, the newest first. An older run of the same name shows its date."""
+    """Each run's id and its names, the newest run first. A name that it lost shows its date."""
     names: dict[str, str] = {}
+    taken = set()
     for saved in store.runs():
         dated = f"{saved.name} ({saved.saved[:16].replace('T', ' ')}, {saved.id[:4]})"
-        names.setdefault(saved.id, dated if saved.name in names.values() else saved.name)
+        name = dated if saved.name in taken else saved.name
+        names[saved.id] = f"{name} = {names[saved.id]}" if saved.id in names else name
+        taken.add(saved.name)
     return names
+
+
+def newest(store: Store) -> SavedRun:
+    """The newest run that the user asked for, else the one that `demo` gives."""
+    made = {
+        _name("demo", model, detect) for model in models.available() for detect in (False, True)
+    }
+    return next((saved for saved in store.runs() if saved.name not in made), None) or demo(store)
 
 
 def demo(store: Store, *, detect: bool = False) -> SavedRun:

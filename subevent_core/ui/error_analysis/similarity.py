@@ -25,8 +25,7 @@ def known_cosines(run: Run, view: View) -> cosine.Cosines | None:
 def similarity_tab(space: Workspace, rows: np.ndarray) -> Listing:
     """Similarity by outcome, and the answer to whether the system follows it."""
     screen, run, view = space.screen, space.run, space.screen.view
-    classes = {" or ".join(run.scheme.scored): run.scheme.scored}
-    classes |= {label: (label,) for label in run.scheme.labels}
+    classes = cosine.classes(run.scheme)
     first, second, third = st.columns([3, 2, 3])
     positive = classes[
         first.selectbox("Positive class", classes, **screen.bind("positive", classes))

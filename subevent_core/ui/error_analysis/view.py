@@ -1,6 +1,6 @@
 """What an analysis page shows, kept in its URL."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, structs
 from subevent_core.analysis.finder import MIN_LINKS
 from subevent_core.analysis.slices import Slice
 from subevent_core.encoder.similarity import DEFAULT
-from subevent_core.errors import LensError
+from subevent_core.ui.shell.callbacks import controlled
 from subevent_core.ui.shell.messages import plain
 from subevent_core.ui.shell.state import read_link, write_link
 
@@ -79,7 +79,7 @@ class Screen:
 
     def __init__(self, page: str) -> None:
         self._key = f"{page}.view"
-        given = read_link()
+        given = {name: text for name, text in read_link().items() if name in View.__struct_fields__}
         known = st.session_state.get(self._key, View())
         self.show(View.read(given) if given and given != known.parameters() else known)
 
@@ -104,21 +104,3 @@ class Screen:
         if options is not None and value not in options:
             value = next(iter(options))
         return controlled(f"{self._key}.{field}", value, lambda new: self.update(**{field: new}))
-
-
-def controlled(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments for a widget that shows `value`, and reports the reader's change to it."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": guarded(lambda: changed(st.session_state[key]))}
-
-
-def guarded(action: Callable[[], object]) -> Callable[[], None]:
-    """`action` as a callback. A `LensError` is shown until the reader dismisses it."""
-
-    def run() -> None:
-        try:
-            action()
-        except LensError as error:
-            st.toast(plain(str(error)), icon=":material/error:", duration="infinite")
-
-    return run

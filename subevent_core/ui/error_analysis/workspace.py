@@ -11,12 +11,16 @@ from subevent_core.analysis.run import Run, corrected, protocols
 from subevent_core.analysis.sessions import Annotations, Session
 from subevent_core.analysis.store import Store
 from subevent_core.ui.error_analysis import runs
-from subevent_core.ui.error_analysis.view import Screen, View, controlled, guarded
+from subevent_core.ui.error_analysis.view import Screen, View
+from subevent_core.ui.shell.callbacks import controlled, guarded
 from subevent_core.ui.shell.messages import plain
+
+_RUN = "A run is one system's predictions beside the gold labels of some documents."
+_SESSION = "A session holds your tags, notes, corrections and saved slices for one run."
 
 
 class Workspace:
-    """Opens what the URL names, else the newest run, else the demo corpus.
+    """Opens what the URL names, else the session last worked on, else the newest run.
 
     Attributes:
         saved: The run as it is stored.
@@ -37,8 +41,9 @@ class Workspace:
         if view.corrected and self.notes.corrections:
             self.whole = _corrected(self.saved, tuple(self.notes.corrections.items()))
         self.run = protocols(self.whole).get(view.protocol, self.whole)
-        if self.session and self.notes.view != view.parameters():
-            guarded(lambda: self._session().remember(view.parameters()))()
+        self.link = view.parameters()
+        if self.session and self.notes.view != self.link:
+            guarded(lambda: self._session().remember(self.link))()
 
     def edit(self, change: Callable[[Session], object]) -> None:
         """Store a change, in a new session if there is none yet, and then acknowledge it."""
@@ -52,7 +57,7 @@ class Workspace:
     def analysis(self) -> exchange.Analysis:
         """The run with what the session holds at this moment, other tabs' changes included."""
         notes = self.session.read() if self.session else self.notes
-        return exchange.Analysis(self.saved, self.run_name, notes)
+        return exchange.Analysis(self.saved, self.run_name, structs.replace(notes, view=self.link))
 
     def _session(self) -> Session:
         if self.session is None:
@@ -69,7 +74,7 @@ class Workspace:
         if view.run not in runs.run_names(self.store):
             if view.run:
                 st.warning("The link's run is not on this machine. Import its session to see it.")
-            self._open_run((self.store.runs() or [runs.demo(self.store)])[0].id)
+            self._open_run(self.sessions[0].run if self.sessions else runs.newest(self.store).id)
         else:
             own = [session.id for session in self.sessions if session.run == view.run]
             if view.session not in own:
@@ -92,13 +97,14 @@ class Workspace:
         self.bar = st.container(horizontal=True, vertical_alignment="bottom")
         with self.bar:
             chosen = controlled("analysis.run", view.run, self._open_run)
-            st.selectbox("Run", self.names, format_func=self.names.__getitem__, **chosen)
+            st.selectbox("Run", self.names, format_func=self.names.__getitem__, help=_RUN, **chosen)
             st.selectbox(
                 "Session",
                 sessions,
                 index=0 if view.session else None,
                 format_func=lambda id: sessions[id].name,
                 placeholder="Starts with your first tag or note",
+                help=_SESSION,
                 **controlled(
                     "analysis.session", view.session, lambda id: self._open_session(sessions[id])
                 ),
@@ -129,11 +135,12 @@ class Workspace:
         with st.form("analysis.naming", border=False, clear_on_submit=True):
             st.text_input("Session name", key="analysis.name")
             with st.container(horizontal=True):
-                st.form_submit_button("Start a session", on_click=guarded(start))
+                # Enter presses the first button.
                 renamed = self.editing(lambda s: s.rename(st.session_state["analysis.name"]))
                 st.form_submit_button(
                     "Rename this one", on_click=renamed, disabled=not self.session
                 )
+                st.form_submit_button("Start a new session", on_click=guarded(start))
         st.file_uploader("Import a session", "zip", key="analysis.import", on_change=guarded(add))
         kind = "session" if self.session else "run"
         sure = st.checkbox(

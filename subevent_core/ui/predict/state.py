@@ -1,90 +1,65 @@
-"""What the Predict page remembers: its result, the selected words and the edits to mentions."""
+"""What is selected on the Predict page, and what the next click on an event will do."""
 
 from dataclasses import dataclass
-from weakref import ref
 
 import streamlit as st
 
-from subevent_core.document import Document, Mention, Relation
-from subevent_core.errors import InputError
-from subevent_core.ui.shell.jobs import Job
-from subevent_core.ui.shell.loading import lens
-from subevent_core.ui.shell.state import (
-    current_corpus,
-    current_document,
-    open_alignment,
-    set_document,
-)
+from subevent_core.analysis.editing import Editor
+from subevent_core.document import Document, Mention, Relation, Span
+from subevent_core.ui.predict.desk import Desk
+from subevent_core.ui.shell.callbacks import guarded
+from subevent_core.ui.shell.state import current_corpus, current_document, open_alignment
 
-_RESULT, _SELECTED, _UNDO = "predict.result", "predict.selected", "predict.undo"
-_ASKED = "predict.asked"
+ADD_PARTS, MOVE, MERGE = "Add parts…", "Move to…", "Merge with…"
+_SELECTED, _ASKED = "predict.selected", "predict.asked"
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The stretch of text that the reader clicked, and the mention that it is, if it is one."""
+    """The stretch of text that the reader clicked, and the mention that it is, if it is one.
+
+    Attributes:
+        action: The edit that waits for a click on a second event.
+    """
 
     start: int
     end: int
     mention: Mention | None
+    action: str | None
 
 
-def prediction(document: Document) -> Document:
-    """What the chosen model finds. It is kept, so that a click on the result costs no model run."""
-    if not document.text.strip():
-        raise InputError("There is no text yet. Paste an article, upload a file or try an example.")
-    model = lens()
-    asked = ref(model), document
-    earlier, task = st.session_state.get(_RESULT, (None, None))
-    if earlier != asked or task.failed():
-        task = Job(lambda _: model.predict(document))
-        st.session_state[_RESULT] = asked, task
-    result: Document = task.result(f"Reading {len(document.text.split()):,} words…")
-    return result
-
-
-def select(start: int, end: int) -> None:
-    """Select this stretch of the current text, or nothing if it is selected already."""
-    chosen = current_document().text, start, end
-    st.session_state[_SELECTED] = None if st.session_state.get(_SELECTED) == chosen else chosen
+def select(result: Document, stretch: Span | None, action: str | None = None) -> None:
+    """Select this stretch of the text, or nothing."""
+    st.session_state[_SELECTED] = stretch and (result.text, stretch, action)
 
 
 def selection(result: Document) -> Selection | None:
     """What is selected in this text."""
-    text, start, end = st.session_state.get(_SELECTED) or (None, 0, 0)
+    text, stretch, action = st.session_state.get(_SELECTED) or (None, None, None)
     if text != result.text:
         return None
-    mention = next((m for m in result.mentions if (m.start, m.end) == (start, end)), None)
-    return Selection(start, end, mention)
+    mention = _mention(result, stretch)
+    return Selection(stretch[0], stretch[1], mention, action if mention else None)
 
 
-def add_mention(result: Document, start: int, end: int) -> None:
-    """Mark a stretch as an event, in place of the mentions that it overlaps."""
-    apart = (m for m in result.mentions if m.end <= start or m.start >= end)
-    _edit(result.annotated(apart).with_mention(start, end))
-
-
-def remove_mention(result: Document, id: str) -> None:
-    """Unmark a mention."""
-    _edit(result.without_mention(id))
-
-
-def edited() -> bool:
-    """Whether the reader changed the current document's mentions."""
-    return bool(st.session_state.get(_UNDO, (None,))[0] == _marks(current_document()))
-
-
-def undo_edits() -> None:
-    """Go back to the document as it was before the first edit."""
-    set_document(*st.session_state.pop(_UNDO)[1])
-
-
-def clicked(target: Mention | Relation | None) -> None:
-    """Select a mention, or have `follow_click` open a relation."""
-    if isinstance(target, Mention):
-        select(target.start, target.end)
-    elif target:
+def clicked(desk: Desk, editor: Editor, target: Span | Mention | Relation | None) -> None:
+    """Finish the edit that waits, or else select, or have `follow_click` open a relation."""
+    if target is None or isinstance(target, Relation):
         st.session_state[_ASKED] = target
+        return
+    result = editor.result
+    stretch = (target.start, target.end) if isinstance(target, Mention) else target
+    selected, other = selection(result), _mention(result, stretch)
+    if selected and stretch == (selected.start, selected.end):
+        select(result, None if selected.action is None else stretch)
+    elif selected and selected.action and selected.mention and other:
+        edit = {ADD_PARTS: editor.link, MOVE: editor.move, MERGE: editor.merge}[selected.action]
+        mention = selected.mention
+        guarded(lambda: desk.save(edit(mention, other)), "long")()
+        if selected.action != ADD_PARTS:
+            select(result, (selected.start, selected.end))
+    else:
+        select(result, stretch)
 
 
 def follow_click() -> None:
@@ -93,12 +68,5 @@ def follow_click() -> None:
         open_alignment(current_document(), relation.source, relation.target, current_corpus())
 
 
-def _edit(changed: Document) -> None:
-    before = st.session_state[_UNDO][1] if edited() else (current_document(), current_corpus())
-    # The result's trees are left behind, so that the choice of parser still applies.
-    set_document(current_document().annotated(changed.mentions))
-    st.session_state[_UNDO] = _marks(changed), before
-
-
-def _marks(document: Document) -> tuple[str, bool, tuple[Mention, ...]]:
-    return document.text, document.marked, document.mentions
+def _mention(result: Document, stretch: Span) -> Mention | None:
+    return next((m for m in result.mentions if (m.start, m.end) == stretch), None)

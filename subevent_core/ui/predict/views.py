@@ -1,21 +1,48 @@
 """The parts of the Predict page that show a result."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from subevent_core.document import LANGUAGES, Document
-from subevent_core.figures import event_graph as drawing
-from subevent_core.figures import palette
-from subevent_core.figures.text import isolated, legend, mentions, shortened
+from subevent_core.analysis.editing import Editor, collecting
+from subevent_core.document import Document, Relation
+from subevent_core.figures import event_graph, palette, picture
+from subevent_core.figures.text import isolated, language_name, legend, mentions, shortened
 from subevent_core.figures.text.passages import Passage, passages
-from subevent_core.formats import writers
+from subevent_core.normalise import whole
 from subevent_core.subevents.hierarchy import Hierarchy
 from subevent_core.ui.predict import state
+from subevent_core.ui.predict.desk import Desk
 from subevent_core.ui.shell.display import Click, show, show_html
 from subevent_core.ui.shell.messages import plain
 
 _HEIGHT = 480
 _MAX_ROWS = 5000
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """How the reader wants the hierarchy drawn, and all of it beside what is to be shown."""
+
+    view: str
+    threshold: float
+    full: Hierarchy
+    shown: Hierarchy
+
+
+def panels() -> Sequence[DeltaGenerator]:
+    """The columns for the text and for the hierarchy."""
+    return st.columns([5, 6], gap="large")
+
+
+def controls(key: str, gap: Literal["xsmall", "small"] = "small") -> DeltaGenerator:
+    """A row that app.css gives a fixed height, so that what is under it stays in its place."""
+    return st.container(
+        horizontal=True, vertical_alignment="center", gap=gap, key=f"controls-{key}"
+    )
 
 
 def choose_passage(result: Document) -> Passage:
@@ -42,39 +69,15 @@ def choose_passage(result: Document) -> Passage:
     return parts[min(index, len(parts) - 1)]
 
 
-def events(result: Document, passage: Passage) -> None:
-    """The text with its events marked, and the buttons that add or remove one."""
-    selected = state.selection(result)
-    language = LANGUAGES.get(result.language or "", result.language)
-    _heading("Events", f"{_count(len(result.mentions), 'mention')} · {plain(str(language))}")
-    with _controls("predict-edit"):
-        if selected is None:
-            st.caption("Click an event, or click or drag over other words to add one.")
-        else:
-            words = plain(isolated(shortened(result.text[selected.start : selected.end], 24)))
-            if selected.mention:
-                arguments = result, selected.mention.id
-                st.button(f"Remove “{words}”", on_click=state.remove_mention, args=arguments)
-            else:
-                stretch = result, selected.start, selected.end
-                st.button(f"Add “{words}” as an event", on_click=state.add_mention, args=stretch)
-        if state.edited():
-            st.button("Undo edits", on_click=state.undo_edits, type="tertiary")
-    span = (selected.start, selected.end) if selected else None
-    with st.container(height=_HEIGHT if len(passage.words) > 180 else "content", border=True):
-        show_html(
-            mentions.marked_text(result, passage, span),
-            key="predict.marked",
-            on_click=lambda click: state.select(*mentions.stretch(click.id, click.last)),
-        )
-    if selected and selected.mention:
-        show_html(legend([palette.SELECTED, *mentions.RELATED.values(), palette.MENTION]))
+def events_heading(result: Document) -> None:
+    language = plain(language_name(result.language or ""))
+    _heading("Events", f"{_count(len(result.mentions), 'mention')} · {language}")
 
 
-def hierarchy(result: Document, passage: Passage) -> float:
-    """The graph or the outline, under their controls. Returns the chosen minimum probability."""
+def choose_drawing(result: Document, passage: Passage) -> Drawing:
+    """The hierarchy's heading and controls."""
     heading = st.container()
-    with _controls("predict-view"):
+    with controls("predict-view"):
         view = st.segmented_control(
             "View",
             ["Graph", "Outline"],
@@ -88,49 +91,72 @@ def hierarchy(result: Document, passage: Passage) -> float:
         threshold = st.slider(
             "Minimum probability", 0.0, 1.0, 0.0, 0.05, key="predict.least", persist_state="session"
         )
-    whole = Hierarchy.of(passage.of(result), threshold)
-    shown = whole.thinned(every_whole=every_parent, limit=drawing.MAX_LINKS)
+    full = Hierarchy.of(passage.of(result), threshold)
     with heading:
-        _heading("Hierarchy", _count(len(whole.links), "direct link"))
-    rows = shown.connected()
-    if not rows:
-        st.info(_why_empty(result, passage))
-        return threshold
+        _heading("Hierarchy", _count(len(full.links), "direct link"))
+    shown = full.thinned(every_whole=every_parent, limit=event_graph.MAX_LINKS)
+    return Drawing(view, threshold, full, shown)
+
+
+def events(desk: Desk, editor: Editor, passage: Passage, threshold: float) -> None:
+    """The text with its events marked, and how each is related to the selected one."""
+    result = replace(editor.result, relations=tuple(_likely(editor.result, threshold)))
+    selected = state.selection(result)
+    span = (selected.start, selected.end) if selected else None
 
     def clicked(click: Click) -> None:
-        state.clicked(drawing.target(shown, click.id))
+        state.clicked(desk, editor, mentions.stretch(click.id, click.last))
 
-    selected = state.selection(result)
+    with st.container(height=_HEIGHT if len(passage.words) > 180 else "content", border=True):
+        show_html(
+            mentions.marked_text(result, passage, span), key="predict.marked", on_click=clicked
+        )
+    if selected and selected.mention:
+        show_html(legend([palette.SELECTED, *mentions.RELATED.values(), palette.MENTION]))
+
+
+def hierarchy(desk: Desk, editor: Editor, passage: Passage, drawing: Drawing) -> None:
+    """The graph or the outline."""
+    shown = drawing.shown
+    if not (rows := shown.connected()):
+        st.info(_why_empty(editor.result, passage))
+        return
+
+    def clicked(click: Click) -> None:
+        state.clicked(desk, editor, event_graph.target(shown, click.id))
+
+    selected = state.selection(editor.result)
     mention = selected.mention if selected else None
     with st.container(height=_HEIGHT if len(rows) > 14 else "content", border=True):
-        if view == "Graph":
-            show(drawing.network(shown, mention), key="predict.graph", on_click=clicked)
+        if drawing.view == "Graph":
+            show(event_graph.network(shown, mention), key="predict.graph", on_click=clicked)
         else:
-            show_html(drawing.outline(shown, mention), key="predict.outline", on_click=clicked)
+            show_html(event_graph.outline(shown, mention), key="predict.outline", on_click=clicked)
     st.caption(
-        "Parts stand to the right of their whole. ◆ counts the mentions of one event. "
-        f"Click a probability to see why; drag the graph to move it. {_left_out(whole, shown)}"
+        "Parts stand to the right of their whole. ◆ counts the mentions of one event. Click a "
+        f"probability to see why; drag the graph to move it. {_left_out(drawing.full, shown)}"
     )
-    return threshold
 
 
-def relations(result: Document, threshold: float) -> None:
+def relations(desk: Desk, editor: Editor, threshold: float) -> None:
     """Every relation that is likely enough, or those of the selected mention, and the downloads."""
-    listed = [r for r in result.relations if (r.probability or 0) >= threshold]
-    scope = ""
+    result = editor.result
+    listed, scope = _likely(result, threshold), ""
     if (selected := state.selection(result)) and (mention := selected.mention):
         listed = [r for r in listed if mention.id in (r.source, r.target)]
         scope = f", those of “{plain(isolated(shortened(mention.text)))}”"
     if len(listed) > _MAX_ROWS:
-        listed = sorted(listed, key=lambda r: r.probability or 0, reverse=True)[:_MAX_ROWS]
+        listed = sorted(listed, key=lambda r: r.probability or 1, reverse=True)[:_MAX_ROWS]
         scope += ", the likeliest"
+    # The buttons keep to the left, since the table's toolbar appears above its right corner.
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _heading("Relations", f"{len(listed):,} of {len(result.relations):,}{scope}")
-        _download(result, "JSON", "json", "jsonl")
-        _download(result, "CSV", "csv", "csv")
+        _download(result, "JSON", "jsonl", lambda: collecting.exported([result], "json"))
+        _download(result, "CSV", "csv", lambda: collecting.exported([result], "csv"))
+        _download(result, "SVG", "svg", lambda: picture.hierarchy_svg(result).encode())
     if not listed:
         return
-    names = {m.id: f"{isolated(shortened(m.text))}  ({m.id})" for m in result.mentions}
+    names = {m.id: f"{isolated(shortened(whole(m.text)))}  ({m.id})" for m in result.mentions}
     styles = [palette.LABELS[r.label] for r in listed]
     st.dataframe(
         {
@@ -139,6 +165,7 @@ def relations(result: Document, threshold: float) -> None:
             "Target": [names[r.target] for r in listed],
             "Label": [r.label for r in listed],
             "Probability": [r.probability for r in listed],
+            "By": ["you" if r.probability is None else "model" for r in listed],
             "Alignment": ["Why?"] * len(listed),
         },
         column_config={
@@ -146,37 +173,34 @@ def relations(result: Document, threshold: float) -> None:
             "Alignment": st.column_config.ButtonColumn(
                 type="tertiary",
                 key="predict.why",
-                on_click=lambda: state.clicked(listed[st.session_state["predict.why"].row]),
+                on_click=lambda: state.clicked(
+                    desk, editor, listed[st.session_state["predict.why"].row]
+                ),
             ),
         },
         hide_index=True,
+        placeholder="–",
     )
 
 
-def _download(result: Document, label: str, format: str, suffix: str) -> None:
+def _download(result: Document, label: str, suffix: str, content: Callable[[], bytes]) -> None:
     stem = "".join(c if c.isalnum() or c in "-_" else "_" for c in result.id[:80])
-    # Excel knows UTF-8 by its byte-order mark.
-    encoding = "utf-8-sig" if format == "csv" else "utf-8"
     st.download_button(
         label,
-        lambda: "".join(writers.write([result], format)).encode(encoding),
+        content,
         file_name=f"{stem}.{suffix}",
-        mime="text/csv" if format == "csv" else "application/jsonl",
         on_click="ignore",
         icon=":material/download:",
         help="Every relation, whatever the slider and the selection.",
     )
 
 
-def _controls(key: str) -> DeltaGenerator:
-    """A row that app.css gives one height, so that the panels under two rows line up."""
-    return st.container(
-        horizontal=True, vertical_alignment="center", gap="medium", key=f"controls-{key}"
-    )
+def _likely(result: Document, threshold: float) -> list[Relation]:
+    return [r for r in result.relations if r.probability is None or r.probability >= threshold]
 
 
 def _heading(title: str, detail: str) -> None:
-    st.subheader(f"{title} &nbsp;:gray[:small[{detail}]]", anchor=False)
+    st.subheader(f"{title} &nbsp;:gray[:small[{detail}]]", anchor=False, width="content")
 
 
 def _count(number: int, noun: str) -> str:
@@ -188,13 +212,15 @@ def _why_empty(result: Document, passage: Passage) -> str:
         return "A hierarchy needs two events. If the model missed one, click it in the text."
     if passage.of(result).relations:
         return "No relation is as likely as that. Lower the minimum probability."
-    return "The model finds no event here to be part of another."
+    return "No event here is part of another. To link two, click one of them in the text."
 
 
-def _left_out(whole: Hierarchy, shown: Hierarchy) -> str:
-    hidden = len(whole.links) - len(shown.links)
+def _left_out(full: Hierarchy, shown: Hierarchy) -> str:
+    hidden = len(full.links) - len(shown.links)
     if not hidden:
         return ""
-    if len(shown.links) == drawing.MAX_LINKS:
-        return f"Only the {drawing.MAX_LINKS} likeliest links are drawn; the table has the rest."
+    if len(shown.links) == event_graph.MAX_LINKS:
+        return (
+            f"Only the {event_graph.MAX_LINKS} likeliest links are drawn; the table has the rest."
+        )
     return f"Each event is under its likeliest parent, which hides {_count(hidden, 'link')}."

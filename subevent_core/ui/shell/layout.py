@@ -7,10 +7,14 @@ from typing import Any
 import streamlit as st
 
 from subevent_core.nn import models
-from subevent_core.ui.shell.loading import MODEL_KEY, PARSER_KEY
+from subevent_core.ui.shell.loading import MODEL_KEY, PARSER_KEY, model_name
 from subevent_core.ui.shell.messages import plain
 
 WEB = Path(__file__).with_name("web")
+_MODELS = {
+    "fast": "Quick, and trained on six languages. *accurate* is slower, and for English only.",
+    "accurate": "For English only. It is slower than *fast*, and downloads 2 GB more.",
+}
 _PARSERS = {"builtin": "Built-in", "trankit": "Trankit"}
 
 
@@ -32,6 +36,7 @@ def sidebar() -> None:
         key=MODEL_KEY,
         help="The shipped models, and those that `subevent train` wrote.",
     )
+    st.sidebar.caption(_MODELS.get(model_name(), "A model that was trained on this machine."))
     _choice(
         "Parser",
         models.PARSERS,

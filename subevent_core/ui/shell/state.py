@@ -115,7 +115,8 @@ def follow_text() -> None:
 
 def show_text() -> None:
     """Put the current text's key in the URL of a page that has not done so."""
-    write_link(read_link())
+    if current_corpus() is None:
+        write_link(read_link())
 
 
 def _current() -> tuple[Document, str | None]:
