@@ -23,7 +23,9 @@ def story(*words):
 
 
 def test_the_outline_has_every_event_and_marks_what_is_implied():
-    assert outline(story("storm", "flooded", "sank", "broke", "gale", "said\x1b")).splitlines() == [
+    assert outline(
+        story("storm", "flood-\ned", "sank", "broke", "gale", "said\x1b")
+    ).splitlines() == [
         "a<b (en): 5 events, 4 direct links",
         "  storm (e1) = gale (e5)",
         "  ├─ flooded (e2)  0.90",

@@ -3,6 +3,7 @@
 from subevent_core.document import Document, Mention
 from subevent_core.events.graph import Entry
 from subevent_core.formats.listing import printable
+from subevent_core.normalise import whole
 from subevent_core.subevents.hierarchy import Hierarchy
 
 
@@ -23,7 +24,7 @@ def outline(document: Document) -> str:
         )
         if link and link.probability is not None:
             line += f"  {link.probability:.2f}"
-        if wholes := [printable(hierarchy.events[whole][0].text) for whole in above[:-2]]:
+        if wholes := [printable(whole(hierarchy.events[n][0].text)) for n in above[:-2]]:
             line += f"  implied: part of {', '.join(reversed(wholes))}"
         lines.append(branch + line)
         seen.add(event)
@@ -42,7 +43,7 @@ def _heading(document: Document, hierarchy: Hierarchy) -> str:
 
 
 def _name(mention: Mention) -> str:
-    return printable(f"{mention.text} ({mention.id})")
+    return printable(f"{whole(mention.text)} ({mention.id})")
 
 
 def _branches(entries: list[Entry]) -> list[str]:
