@@ -11,7 +11,7 @@ PAGES = {
         ("alignment", "Alignment", "conversion_path"),
         ("case_studies", "Case studies", "menu_book"),
         ("coreference", "Dutch coreference", "join"),
-        ("collections", "Collections", "folder_open"),
+        ("collection", "Collections", "folder_open"),
     ],
     "Evaluate": [
         ("error_analysis", "Error analysis", "troubleshoot"),

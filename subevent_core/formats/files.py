@@ -3,6 +3,7 @@
 import io
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -236,6 +237,14 @@ def _json_line(line: str, id: str) -> Document:
 
 
 def _table_entries(data: bytes, name: str, id: str) -> Iterator[Entry]:
+    # A row of relations in a document that is called "text" would pass for the header.
+    with suppress(tables.NoHeaderError):
+        for row in tables.read_bytes(data, name, ["document", "source", "target", "label"])[:1]:
+            if "text" not in row.cells:
+                raise InputError(
+                    f"{name}: this table holds relations, and no texts. Give it to "
+                    "`subevent evaluate --predictions` or to Compare."
+                )
     try:
         rows = tables.read_bytes(data, name, ["text"], ["id", "language", "topic"])
     except tables.NoHeaderError as error:

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from subevent_core import formats
 from subevent_core.analysis import disagreement, metrics
 from subevent_core.analysis.evaluation import evaluate
 from subevent_core.analysis.evaluation.gold import Gold
@@ -11,6 +12,7 @@ from subevent_core.analysis.evaluation.predictions import Predictions
 from subevent_core.analysis.store import Store
 from subevent_core.cli import main
 from subevent_core.document import CHILD_PARENT, COREF, NOREL, PARENT_CHILD
+from subevent_core.errors import InputError
 from subevent_core.formats import jsonl, predictions
 from subevent_core.formats.annotation.closure import closed
 from tests.analysis.made_up import corpus, document, scored
@@ -51,6 +53,12 @@ def test_a_file_in_which_nothing_matches_is_refused_and_not_saved(run, tmp_path,
     done = run("evaluate", "a.jsonl", "--predictions", "wrong.csv", "--save", "wrong")
     assert (done.exit_code, Store().runs()) == (2, [])
     assert "none of its predictions matches" in done.stderr
+
+
+def test_a_table_of_relations_is_not_taken_for_documents():
+    table = predictions.write([replace(DRAWN, id="text")]).encode()
+    with pytest.raises(InputError, match="holds relations"):
+        formats.read_bytes(table, "text.csv")
 
 
 def test_a_system_that_finds_no_links_is_scored():

@@ -41,12 +41,16 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
 }
 
-// Scroll the panel around the box, and never the page, until a newly chosen element is in sight.
+// Bring a newly chosen element in sight. A row scrolls only its list, so the open pair stays put.
 function reveal(box) {
   const chosen = box.querySelector(".chosen");
   const known = box.revealed;
   box.revealed = chosen?.dataset.id;
   if (!chosen || known === box.revealed) return;
+  if (chosen.matches("mark")) {
+    chosen.scrollIntoView({ block: "nearest" });
+    return;
+  }
   let panel = box;
   while (panel && !(panel.scrollHeight > panel.clientHeight && scrolls(panel))) {
     panel = panel.parentElement;
