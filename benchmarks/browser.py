@@ -29,6 +29,10 @@ _WATCH = """() => {
     for (const root of [document.querySelector('[data-testid="stMain"]'), ...frames]) {
         const all = { subtree: true, childList: true, characterData: true };
         if (root) new MutationObserver(changed).observe(root, all);
+        // An alignment has answered when it is first drawn. Its evidence follows later.
+        const first = ([{ target }]) => target.dataset.drawn && (times.view ??= performance.now());
+        const flag = { subtree: true, attributeFilter: ["data-drawn"] };
+        if (root) new MutationObserver(first).observe(root, flag);
     }
 }"""
 _IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
@@ -73,10 +77,11 @@ def _alignment(page: Page) -> dict[str, float]:
     for number in range(2, 9):
         page.get_by_role("combobox", name="Second event").click()
         seconds.append(_clicks(page, page.get_by_role("option").nth(number)))
+    page.get_by_text("What if", exact=True).click()
     return {
         "Alignment, 400 words: another pair": median(seconds),
         "Alignment, 400 words: a setting": _clicks(
-            page, *[page.get_by_text("Syntax", exact=True)] * 4
+            page, *[page.get_by_text("Semantics", exact=True)] * 4
         ),
         "Alignment, 400 words: the paper preset": _clicks(page, _option(page, "Paper")),
     }
@@ -94,7 +99,7 @@ def _clicks(page: Page, *targets: Locator) -> float:
         page.evaluate(_WATCH)
         target.click()
         _settle(page)
-        seconds.append(page.evaluate("(times.drawn - times.click) / 1000"))
+        seconds.append(page.evaluate("((times.view ?? times.drawn) - times.click) / 1000"))
     return float(median(seconds))
 
 

@@ -37,6 +37,12 @@ def measure() -> dict[str, float]:
                 )
                 seconds.append(perf_counter() - start)
             times[f"Alignment, {size:,} words: {name}"] = median(seconds)
+        seconds = []
+        for other in others:
+            start = perf_counter()
+            lens.explain(document, first, other, evidence=True)
+            seconds.append(perf_counter() - start)
+        times[f"Alignment, {size:,} words: the evidence"] = median(seconds)
     start = perf_counter()
     for case in cases.shipped():
         cases.run(lens, case)
