@@ -16,6 +16,7 @@ from subevent_core.encoder.pool import EncoderPool, Encodings, union
 from subevent_core.encoder.recent import Recent
 from subevent_core.encoder.words import WordEncoder
 from subevent_core.errors import InputError, ModelError
+from subevent_core.formats.annotation.notes import of_reading
 from subevent_core.mentions.detector import TriggerDetector
 from subevent_core.nn import models
 from subevent_core.nn.hardware import choose_device, choose_dtype
@@ -220,7 +221,12 @@ class Lens:
         given = _with_words(text, language)
 
         def prepare() -> _Work:
-            document = given if given.parsed else self._with_trees(given)
+            document = given
+            if not given.parsed:  # A sentence that brings its tree keeps it.
+                both = zip(given.words, self._with_trees(given).words, strict=True)
+                document = replace(
+                    given, words=tuple(own if own.label else new for own, new in both)
+                )
             document = self._with_mentions(document)
             document = replace(document, notes=self._notes(document))
             return self._in_use.setdefault(document, _Work(document, self._encodings))
@@ -242,7 +248,7 @@ class Lens:
         return document
 
     def _notes(self, document: Document) -> tuple[str, ...]:
-        notes = []
+        notes = list(of_reading(document))
         trained = set(self.head.config.languages)
         if document.language not in trained:
             names = ", ".join(LANGUAGES.get(code, code) for code in sorted(trained))

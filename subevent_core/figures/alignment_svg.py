@@ -1,8 +1,6 @@
 """A pair's plan and graph for a paper: vector shapes, whole words and a key, on white."""
 
-import re
 from collections.abc import Iterable
-from html import escape
 
 import numpy as np
 
@@ -12,13 +10,12 @@ from subevent_core.figures.evidence_marks import AGAINST, FOR, marks
 from subevent_core.figures.palette import GREY, ROLES
 from subevent_core.figures.text import isolated
 from subevent_core.figures.transport_heatmap import row_order
-from subevent_core.figures.view_page import COLOURS, FONT
+from subevent_core.figures.view_page import COLOURS, FONT, xml_text
 from subevent_core.subevents.alignment import Alignment
 
 #: The plan has at most this many rows of single words, and of dropped ones without evidence.
 MAX_ROWS, MAX_DROPPED = 30, 3
 _ROW, _CELL, _LETTER, _MARGIN = 20, 30, 7.4, 14
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 #: A mark, its colour and what it means.
 _Key = tuple[str, str, str]
 
@@ -148,7 +145,7 @@ def _box(x: float, y: float, width: float, height: float, **look: object) -> str
 
 def _text(text: str, x: float, y: float, **look: object) -> str:
     """Text with its middle at the height `y`. Drawing programs ignore `dominant-baseline`."""
-    return _shape("text", escape(_NOT_XML.sub("\ufffd", text)), x=x, y=y + 4, **look)
+    return _shape("text", xml_text(text), x=x, y=y + 4, **look)
 
 
 def _shape(tag: str, content: str = "", /, **attributes: object) -> str:

@@ -103,7 +103,10 @@ class AlignmentView:
                 for mark in spans
             ],
             "legend": legend(
-                [*([FOR, AGAINST] if spans or self.measuring else []), *ROLES.values()]
+                [
+                    *([FOR, AGAINST] if spans or self.measuring else []),
+                    *(ROLES[role] for role in (*IN_GRAPH, "nil")),
+                ]
             ),
             "links": links(alignment),
             "words": _words(alignment, named),

@@ -180,7 +180,7 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
             for text, x, y in notes
         ],
         "meta": {"top": top, "row": ROW, "cell": cell, "lefts": lefts, "rows": words}
-        | {"columns": list(alignment.columns), "key": _KEY - 10}
+        | {"columns": list(alignment.columns), "key": _KEY - 6}
         | {"labels": [_label(named[word], alignment.roles[word]) for word in words]},
     }
     return {"data": data, "layout": layout}

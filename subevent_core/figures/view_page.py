@@ -1,5 +1,6 @@
 """One HTML file that holds its own scripts, for sharing and for notebooks."""
 
+import re
 from functools import cache
 from html import escape
 from importlib.resources import files
@@ -25,6 +26,12 @@ PLOT_LAYOUT: dict[str, Any] = {
     "showlegend": False,
     "dragmode": False,
 }
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def xml_text(text: str) -> str:
+    """`text` escaped for SVG, with a replacement for each character that XML forbids."""
+    return escape(_NOT_XML.sub("\ufffd", text))
 
 
 def page(

@@ -40,6 +40,7 @@ def test_the_loss_is_what_hiding_the_kept_words_does(lens, monkeypatch):
     left = lens.explain(PAIR.linked, "e1", "e2", what_if=what_if).probabilities[link.label]
     lost = {row.name: row.values["Points lost, 1 links"][0] for row in result.rows}
     assert len(lost) == 4
+    assert len(explanations.hiding(lens, "storm", best=0).rows) == 3
     assert lost["Kept by transport"] == pytest.approx(100 * (link.probability - left), abs=0.5)
 
 

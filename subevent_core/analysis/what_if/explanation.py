@@ -6,6 +6,7 @@ import numpy as np
 
 from subevent_core.analysis.what_if import differences
 from subevent_core.document import CHILD_PARENT, COREF, NOREL, PARENT_CHILD, Document, mirrored
+from subevent_core.normalise import whole
 from subevent_core.subevents.alignment import IN_GRAPH, Alignment
 from subevent_core.subevents.evidence import Evidence
 from subevent_core.subevents.settings import EVERY_SENTENCE
@@ -63,7 +64,7 @@ def shown_words(alignment: Alignment) -> list[int]:
 
 def names(alignment: Alignment) -> dict[int, str]:
     """A name for each shown word. Words that repeat are numbered in text order: the₁, the₂."""
-    texts = {word: alignment.document.words[word].text for word in shown_words(alignment)}
+    texts = {word: whole(alignment.document.words[word].text) for word in shown_words(alignment)}
     totals, seen = Counter(texts.values()), Counter[str]()
     for word, text in texts.items():
         if totals[text] > 1 and alignment.roles[word] != "outside":

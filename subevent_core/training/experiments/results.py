@@ -42,7 +42,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         method: Plain text: the data, the settings, and how far the paper's figures compare.
         command: What reproduces it.
         x_label: The swept setting. Empty for a table.
-        row_label: What the rows are.
+        row_label: What the rows are. Only models have seeds.
     """
 
     format: int = FORMAT
@@ -129,7 +129,8 @@ def table(result: Result) -> list[dict[str, str]]:
             line[name] = str(estimate(found)) if (found := row.values.get(name)) else missing
             if name in reported:
                 line[f"{name}, paper"] = f"{row.paper[name]:g}" if name in row.paper else ""
-        line["Seeds"] = str(max(map(len, row.values.values()), default=0))
+        if result.row_label == "Model":
+            line["Seeds"] = str(max(map(len, row.values.values()), default=0))
         lines.append(line)
     return lines
 
@@ -149,7 +150,7 @@ def spelled_out(metric: str) -> str:
 
 def markdown(result: Result) -> str:
     """The result as a Markdown table: each mean, with its 95% interval where seeds differ."""
-    return markdown_table(table(result))
+    return markdown_table([{spelled_out(k): v for k, v in line.items()} for line in table(result)])
 
 
 def markdown_table(lines: Sequence[dict[str, str]]) -> str:
