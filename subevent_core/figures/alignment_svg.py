@@ -1,6 +1,7 @@
 """A pair's plan and graph for a paper: vector shapes, whole words and a key, on white."""
 
 from collections.abc import Iterable
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -27,36 +28,42 @@ def plan_svg(alignment: Alignment) -> str:
     """
     named, roles, nil = names(alignment), alignment.roles, len(alignment.columns) - 1
     marked = {word: mark for mark in marks(alignment) for word in mark.words}
+    phrases = [mark for mark in marks(alignment) if len(mark.words) > 1]
+    letters = dict(zip(phrases, ascii_lowercase, strict=False))
     order = row_order(alignment, kept_first=True)
     wanted = sum(alignment.winners[word] is not None or word in marked for word in alignment.rows)
     own, others = np.split(order, [min(MAX_ROWS, wanted + MAX_DROPPED)])
     words = [alignment.rows[row] for row in own]
-    labels = [f"{isolated(named[word])} {ROLES[roles[word]].mark}" for word in words]
+    labels = [isolated(named[word]) for word in words]
     shares = list(alignment.shares[own])
     if len(others):
         labels.append(f"mean of {len(others):,} more")
         shares.append(alignment.shares[others].mean(0))
-    heads = [
-        "NIL" if word is None else f"{ROLES[roles[word]].mark} {isolated(named[word])}"
-        for word in alignment.columns
-    ]
+    heads = ["NIL" if word is None else isolated(named[word]) for word in alignment.columns]
     title = _title(alignment)
-    left, top = _MARGIN + _width(*labels), 44 + 0.72 * _width(*heads)
+    left, top = _MARGIN + _width(*labels) + 16, 60 + 0.72 * _width(*heads)
     right, shapes = left + _CELL * len(heads), [_text(title, _MARGIN, 18, font_weight="bold")]
-    for column, head in enumerate(heads):
-        x, y = left + _CELL * (column + 0.5), top - 8
+
+    def role(word: int, x: float, y: float) -> str:
+        style = ROLES[roles[word]]
+        return _text(style.mark, x, y, fill=style.colour, text_anchor="middle")
+
+    for column, (anchor, head) in enumerate(zip(alignment.columns, heads, strict=True)):
+        x, y = left + _CELL * (column + 0.5), top - 22
         shapes.append(_text(head, x, y, transform=f"rotate(-45 {x:.1f} {y:.1f})"))
+        shapes += [] if anchor is None else [role(anchor, x, top - 9)]
     width = max(_width(title), right + 0.72 * _width(*heads))
     for row, (label, cells) in enumerate(zip(labels, shares, strict=True)):
         y = top + _ROW * row
-        shapes.append(_text(label, left - 5, y + _ROW / 2, text_anchor="end"))
+        shapes.append(_text(label, left - 19, y + _ROW / 2, text_anchor="end"))
         for column, share in enumerate(cells):
             shapes.append(_cell(left + _CELL * column, y, share, nil=column == nil))
         if row < len(words):
+            shapes.append(role(words[row], left - 9, y + _ROW / 2))
             won = left + _CELL * (alignment.columns.index(alignment.winners[words[row]]) + 0.5)
             shapes.append(_shape("circle", cx=won, cy=y + _ROW / 2, r=2.5, fill=COLOURS["ink"]))
             if mark := marked.get(words[row]):
-                said = mark.badge + f", as “{isolated(mark.text)}”" * (len(mark.words) > 1)
+                said = mark.badge + (f" ({letters[mark]})" if mark in letters else "")
                 swatch = {"width": 5, "height": _ROW - 1, "fill": mark.colour}
                 shapes.append(_shape("rect", x=right + 5, y=y, **swatch))
                 shapes.append(_text(said, right + 14, y + _ROW / 2))
@@ -71,6 +78,8 @@ def plan_svg(alignment: Alignment) -> str:
         y += _ROW + 2
     keys = [("•", COLOURS["ink"], "most of the word's mass")]
     keys += _keys(alignment, (*words, *alignment.columns))
+    for mark, letter in letters.items():
+        keys.append((f"({letter})", COLOURS["ink"], f"hidden together: “{isolated(mark.text)}”"))
     return _sheet(shapes, width, y, keys)
 
 
@@ -118,10 +127,11 @@ def _keys(alignment: Alignment, words: Iterable[int | None]) -> list[_Key]:
 
 
 def _sheet(shapes: list[str], width: float, height: float, keys: list[_Key]) -> str:
-    width, x, y = max(width, 380) + _MARGIN, float(_MARGIN), height + 10
+    width = max(width, 380, *(50 + 0.85 * _width(meaning) for *_, meaning in keys)) + _MARGIN
+    x, y = float(_MARGIN), height + 10
     for mark, colour, meaning in keys:
         indent = 11 * len(mark) + 4
-        if x + indent + _width(meaning) > width:
+        if x + indent + 0.85 * _width(meaning) > width:
             x, y = _MARGIN, y + 18
         shapes += [_text(mark, x, y, fill=colour), _text(meaning, x + indent, y)]
         x += indent + 0.85 * _width(meaning) + 10
