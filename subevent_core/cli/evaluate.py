@@ -22,6 +22,12 @@ _SHOWN = 10
     help="One operating point for every figure. By default each figure has its own.",
 )
 @click.option("--detect", is_flag=True, help="Ignore the gold mentions, and score detection too.")
+@click.option(
+    "--exact", is_flag=True, help="With --detect, match mentions by offsets, not head words."
+)
+@click.option(
+    "--path-only", is_flag=True, help="Score the head that reads the dependency path alone."
+)
 @click.option("--unseen", is_flag=True, help="Only mSubEvent articles with no chunk in train.")
 @click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
 @options.pipeline
@@ -31,6 +37,8 @@ def command(
     save: str | None,
     protocol: str | None,
     detect: bool,
+    exact: bool,
+    path_only: bool,
     unseen: bool,
     form: str,
     model: str,
@@ -66,7 +74,13 @@ def command(
     )
     with tqdm(total=len(gold.documents), unit="document", disable=None, leave=False) as bar:
         evaluation = evaluate(
-            gold, system, protocol=protocol, detect=detect, progress=lambda *_: bar.update()
+            gold,
+            system,
+            protocol=protocol,
+            detect=detect,
+            exact=exact,
+            path_only=path_only,
+            progress=lambda *_: bar.update(),
         )
     found = summary(evaluation)
     click.echo(json.dumps(found, ensure_ascii=False) if form == "json" else "\n".join(_text(found)))
@@ -107,6 +121,13 @@ def _text(found: dict[str, Any]) -> Iterator[str]:
             f"\nPruning keeps a median {kept['median_kept']:.1f}% of the candidate words. "
             f"{kept['keep_none']:.1f}% of pairs keep none, {kept['keep_over_90']:.1f}% over 90%."
         )
+    if (error := found.get("link_calibration_error")) is not None:
+        yield f"The probabilities of the predicted links have a calibration error of {error:.3f}."
+    if pairs := found.get("minimal_pairs"):
+        both = f"{pairs['both_right']:.1f}% of {pairs['pairs']:,}"
+        yield f"\nMinimal pairs with both versions right: {both}"
+        for name, share in (pairs["languages"] | pairs["kinds"]).items():
+            yield f"  {name:<26}{share:9.1f}"
     yield from found["notes"]
     if found["unmatched"]:
         yield f"\n{found['unmatched']:,} predictions match no gold pair (--format json lists all):"

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from subevent_core import limits
@@ -44,6 +45,8 @@ def evaluate(
     *,
     protocol: str | None = None,
     detect: bool = False,
+    exact: bool = False,
+    path_only: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Evaluation:
     """Run a model over the gold, or lay predictions beside it.
@@ -52,6 +55,8 @@ def evaluate(
         protocol: A model's operating point for every figure. By default `all-pairs` for all
             pairs, and the corpus's own for its published protocol.
         detect: Hide the gold mentions from a model, and score the mentions too.
+        exact: A detected mention must have a gold one's offsets, not only its head word.
+        path_only: Use the model's path-only head.
         progress: Called with the documents done and the documents in all.
     """
     parts: list[DocumentPairs] = []
@@ -73,14 +78,17 @@ def evaluate(
                 part.add_relations((completed(guess) if gold.implied else guess).relations)
             else:
                 bare = replace(document, mentions=(), relations=(), marked=False)
-                scores = system.scores(
-                    bare if detect else document, protocol=protocol or "all-pairs"
-                )
+                scored = partial(system.scores, bare if detect else document, path_only=path_only)
+                scores = scored(protocol=protocol or "all-pairs")
                 found = scores.document
+                if detect and not exact:
+                    from subevent_core.analysis.evaluation.heads import matched  # Needs PyTorch.
+
+                    found = matched(document, found)
                 part = DocumentPairs(document, found, article=article)
                 part.add_scores(scores)
                 if published and not protocol:
-                    part.add_scores(system.scores(found, protocol=published), "published_")
+                    part.add_scores(scored(protocol=published), "published_")
                 notes.update(found.notes)
             limits.check(gold.name, size := size + len(part), MAX_PAIRS, "pairs")
             mentions[found.language or ""].append((document, found))
@@ -90,7 +98,11 @@ def evaluate(
             progress(index + 1, len(gold.documents))
     if not parts:
         return Evaluation(None, dict(trees))
-    given = system if isinstance(system, Predictions) else Predictions(system.model, (), ())
+    given = (
+        system
+        if isinstance(system, Predictions)
+        else Predictions(system.model + ", path only" * path_only, (), ())
+    )
     remarks = [*given.notes(), *(f"In {n:,} documents: {note}" for note, n in notes.items())]
     if gold.implied:
         remarks.append(

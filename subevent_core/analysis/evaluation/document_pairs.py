@@ -10,13 +10,14 @@ import pandas as pd
 
 from subevent_core import limits
 from subevent_core.analysis.run import CATEGORIES, MAX_PAIRS, MEASURES, Unmatched
-from subevent_core.document import LABELS, NOREL, Document, Mention, Relation
+from subevent_core.document import LABELS, NOREL, Document, Mention, Relation, mirrored
 from subevent_core.scoring.protocols import pair_weight
 
 if TYPE_CHECKING:
     from subevent_core.subevents.scoring import PairScores
 
 _NONE = LABELS.index(NOREL)
+_MIRRORED = [LABELS.index(mirrored(label)) for label in LABELS]
 
 
 class DocumentPairs:
@@ -52,8 +53,12 @@ class DocumentPairs:
     def add_scores(self, scores: "PairScores", prefix: str = "") -> None:
         """Take a model's output, as the predictions or, with a prefix, the published ones."""
         places = np.array([self._found[m.id] for m in scores.document.mentions], dtype=int)
-        rows = self._row(*places[scores.pairs].T)
-        self._predict(rows, scores.labels, scores.probabilities, prefix)
+        a, b = places[scores.pairs].T
+        # A mention that took a gold one's span may now come before a neighbour.
+        order = np.where((a > b)[:, None], _MIRRORED, range(len(LABELS)))
+        labels = order[np.arange(len(order)), scores.labels]
+        rows = self._row(np.minimum(a, b), np.maximum(a, b))
+        self._predict(rows, labels, np.take_along_axis(scores.probabilities, order, 1), prefix)
         for name in ("path_length", "candidates", "kept"):
             self.columns[name][rows] = getattr(scores, name)
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from subevent_core.analysis import metrics
+from subevent_core.analysis import behaviour, curves, metrics
 from subevent_core.analysis.evaluation import ByLanguage, Evaluation
 from subevent_core.analysis.run import Run, published
 from subevent_core.scoring.f1 import Score
@@ -51,6 +51,10 @@ def run_summary(run: Run) -> dict[str, Any]:
         counts = np.sum([astuple(score) for score in about.triggers.values()], axis=0)
         found["triggers"] = _trigger_figures(Score(*counts.tolist()))
     found["languages"] = languages
+    if minimal_pairs := behaviour.summary(run):
+        found["minimal_pairs"] = minimal_pairs
+    if (error := link_calibration(run)) is not None:
+        found["link_calibration_error"] = error
     if (unseen := run["article"] == "unseen").any():
         found["unseen_articles"] = _scores(run, everything[unseen]) | {
             "languages": {
@@ -64,6 +68,17 @@ def run_summary(run: Run) -> dict[str, Any]:
         "unmatched_predictions": msgspec.to_builtins(about.unmatched),
         "notes": list(about.notes),
     }
+
+
+def link_calibration(run: Run) -> float | None:
+    """How far the probabilities of the predicted links are from the share of them that is right.
+
+    It runs from 0 to 1, as a mean over ten bins. None without links or probabilities.
+    """
+    rows = np.flatnonzero(run.scheme.marks(run.scheme.scored)[run["predicted"]])
+    if not len(rows) or not curves.has_probabilities(run):
+        return None
+    return curves.calibration_error(curves.calibration(run, rows)) / 100
 
 
 def pruning(run: Run, rows: np.ndarray) -> dict[str, float] | None:
