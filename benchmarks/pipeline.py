@@ -23,7 +23,7 @@ from subevent_core.encoder.pool import select
 from subevent_core.formats import corpora
 from subevent_core.lens import Lens
 from subevent_core.subevents.decoding import decode
-from subevent_core.subevents.pairs import scored_pairs
+from subevent_core.subevents.pairs import all_pairs
 from subevent_core.subevents.scoring import PairScorer
 from subevent_core.syntax.words import with_words
 
@@ -95,7 +95,8 @@ def stages(lens: Lens, text: str, clock: Clock) -> PairScorer:
     with clock("pairs"):
         own = select(vectors, lens.head.config.encoders)
         scorer = PairScorer(lens.head, document, own, point.output)
-        scores, _ = scorer.score(pairs := scored_pairs(len(document.mentions)))
+        first_pass = partial(select, vectors, lens.shortlist.config.encoders)
+        scores, _ = scorer.score(pairs := lens.shortlist.pairs(document, first_pass))
     with clock("decoding"):
         decode(pairs, point.probabilities(scores), point)
     return scorer
@@ -103,7 +104,7 @@ def stages(lens: Lens, text: str, clock: Clock) -> PairScorer:
 
 def pair_by_pair(scorer: PairScorer, encode: Callable[[], None], clock: Clock) -> None:
     """The pair stage of B, and C's further passes of the encoder."""
-    pairs = scored_pairs(len(scorer.document.mentions)).tolist()
+    pairs = all_pairs(len(scorer.document.mentions)).tolist()
     reference = Reference(scorer)
     sample = Random(0).sample(pairs, min(SAMPLE_B, len(pairs)))
     with clock("B pairs", len(pairs) / max(len(sample), 1)):

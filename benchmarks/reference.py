@@ -7,15 +7,17 @@ import networkx as nx
 import numpy as np
 import ot
 import torch
+from scipy.special import expit
 
 from subevent_core.mentions.detector import is_wordlike
-from subevent_core.subevents import pruning
+from subevent_core.subevents import pruning, transport
+from subevent_core.subevents.pairs import PLACES, place
 from subevent_core.subevents.scoring import PairScorer
 from subevent_core.subevents.transport import MAX_STEPS, NIL_COST
 
 
 class Reference:
-    """Scores single pairs with a scorer's weights, under the default equations."""
+    """Scores single pairs with a scorer's weights, under the default or learned equations."""
 
     def __init__(self, scorer: PairScorer) -> None:
         self.scorer, self.head = scorer, scorer.head
@@ -24,6 +26,20 @@ class Reference:
         self.tree: nx.Graph[int] = nx.empty_graph(len(heads))
         self.tree.add_edges_from((word, head) for word, head in enumerate(heads) if head >= 0)
         self.compared = self.head.cost_vectors(scorer.vectors, self.settings).double().cpu().numpy()
+        self.relevance = None
+        if self.head.relevance is not None:
+            standard = self.head.standardise(scorer.vectors)
+            self.relevance = self.head.relevance.in_places(standard).double().cpu().numpy()
+
+    def places(self, words: list[int], first: int, second: int) -> list[int]:
+        """Where each word lies, seen from the two event words."""
+        steps = [
+            nx.single_source_shortest_path_length(self.tree, e, PLACES) for e in (first, second)
+        ]
+        found: list[int] = place(
+            torch.tensor([[s.get(w, PLACES) for w in words] for s in steps])
+        ).tolist()
+        return found
 
     def graph(self, first: int, second: int) -> dict[int, tuple[int, float]]:
         """The role and weight of each word in the pruned graph of two event words."""
@@ -33,14 +49,23 @@ class Reference:
         found |= {second: (pruning.SECOND_EVENT, 1.0), first: (pruning.FIRST_EVENT, 1.0)}
         sentences = self.scorer.layout.tree.sentences
         near = abs(sentences - sentences[[first, second], None]).min(0) <= settings.context
-        rows = [w for w in np.flatnonzero(near) if w not in found and is_wordlike(words[w].text)]
+        nearby = np.flatnonzero(near).tolist()
+        rows = [w for w in nearby if w not in found and is_wordlike(words[w].text)]
         if not rows:
             return found
         steps = nx.multi_source_dijkstra_path_length(self.tree, {first, second}, MAX_STEPS)
         cost = ot.dist(self.compared[rows], self.compared[path], metric="euclidean")
-        cost += settings.step_cost * np.array([[steps.get(word, MAX_STEPS)] for word in rows])
+        if self.relevance is None:
+            cost += settings.step_cost * np.array([[steps.get(word, MAX_STEPS)] for word in rows])
+            share = 1 - settings.nil_mass
+        else:
+            odds = self.relevance[rows, self.places(rows, first, second)]
+            bounded = odds.clip(*transport.RELEVANCE_BOUNDS)[:, None]
+            cost = (cost + 1) / 2 - transport.RELEVANCE_COST * bounded
+            expected = np.clip(expit(odds + transport.GENEROSITY).sum(), *transport.KEPT_WORDS)
+            share = min(expected / len(rows), transport.KEPT_SHARE)
         cost = np.hstack([cost, np.full((len(rows), 1), NIL_COST)])
-        masses = np.append(ot.unif(len(path)) * (1 - settings.nil_mass), settings.nil_mass)
+        masses = np.append(ot.unif(len(path)) * share, 1 - share)
         plan = ot.sinkhorn(ot.unif(len(rows)), masses, cost, settings.regularisation, stopThr=1e-4)
         kept = {w: row for w, row in zip(rows, plan, strict=True) if row.argmax() < len(path)}
         found |= {word: (pruning.KEPT, 1 - row[-1] / row.sum()) for word, row in kept.items()}
@@ -60,6 +85,8 @@ class Reference:
         mean = torch.tensor(adjacency / adjacency.sum(1, keepdims=True)).float().to(vectors.device)
         reading = head.read(vectors[words], torch.tensor(ends), output)
         states = reading.words.unflatten(0, (len(words), -1))[range(len(words)), list(roles)]
+        if head.gcn.places is not None:
+            states = states + head.gcn.places[self.places(words, *events)]
         if head.config.learned_cost:
             states = states * states.new_tensor(weights)[:, None]
         for layer in head.gcn.layers:

@@ -4,7 +4,6 @@ import tempfile
 import time
 
 from subevent_core.training import tasks
-from subevent_core.training.relations import examples
 from subevent_core.training.relations.train import fit_head
 
 
@@ -12,9 +11,12 @@ def measure() -> dict[str, float]:
     """Seconds on few and on many model-labelled articles. The graphs are computed beforehand."""
     seconds = {}
     with tempfile.TemporaryDirectory() as folder:
-        recipe = tasks.checked("relations", ["schedule.epochs=1", f"output={folder}"])
+        recipe = tasks.checked(
+            "relations",
+            ["schedule.epochs=1", "model.pruning.equations=default", f"output={folder}"],
+        )
         small, large = (
-            examples.encoded(recipe.parsed(source), recipe.model, recipe.pool())
+            recipe.encoded(recipe.parsed(source), recipe.model)
             for source in ("articles:nl:dev", "articles:dev")
         )
         fit_head(recipe, large, small)

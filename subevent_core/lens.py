@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -24,8 +24,9 @@ from subevent_core.subevents.alignment import Alignment, WhatIf, align, named, p
 from subevent_core.subevents.decoding import OperatingPoint, decode
 from subevent_core.subevents.evidence import gather
 from subevent_core.subevents.model import RelationHead
-from subevent_core.subevents.pairs import ALL_PAIRS_UP_TO, REACH, Layout, scored_pairs
+from subevent_core.subevents.pairs import Layout
 from subevent_core.subevents.scoring import PairScorer, PairScores
+from subevent_core.subevents.shortlist import BREADTH, Shortlist
 from subevent_core.syntax import language as languages
 from subevent_core.syntax.correction import check_word
 from subevent_core.syntax.parser import Parser
@@ -59,6 +60,7 @@ class Lens:
         self._trankit = Trankit(self.device) if parser == "trankit" else None
         self.parser = Parser.load(models.head_file(model, "parser")).to(self.device)
         self.detector = TriggerDetector.load(models.head_file(model, "triggers")).to(self.device)
+        self.shortlist = Shortlist.load(models.head_file(model, "shortlist")).to(self.device)
         self.head = RelationHead.load(models.head_file(model, "relations")).to(self.device)
         self._path_only_file = models.head_file(model, "relations").with_stem("path_only")
         # Attention is read once the mentions are known, so such a head has a pass of its own.
@@ -229,7 +231,9 @@ class Lens:
                 )
             document = self._with_mentions(document)
             document = replace(document, notes=self._notes(document))
-            return self._in_use.setdefault(document, _Work(document, self._encodings))
+            return self._in_use.setdefault(
+                document, _Work(document, self._encodings, self.shortlist)
+            )
 
         return self._recent.get(given, len(given.words), prepare)
 
@@ -258,10 +262,10 @@ class Lens:
             )
         if not document.mentions:
             notes.append("No events were found in this text.")
-        if len(document.mentions) > ALL_PAIRS_UP_TO:
+        if len(document.mentions) > BREADTH + 1:
             notes.append(
-                f"With more than {ALL_PAIRS_UP_TO} mentions, each is compared only with the next "
-                f"{REACH}. Pairs further apart were not scored and are not listed."
+                f"A first pass chose for each mention the {BREADTH} others most likely to be "
+                "linked to it. The other pairs count as unrelated, and are not listed."
             )
         return tuple(notes)
 
@@ -269,13 +273,19 @@ class Lens:
 class _Work:
     """A prepared document, with the scores that heads have given its pairs so far."""
 
-    def __init__(self, document: Document, encodings: Encodings) -> None:
-        self.document, self._encodings = document, encodings
+    def __init__(self, document: Document, encodings: Encodings, shortlist: Shortlist) -> None:
+        self.document, self._encodings, self._shortlist = document, encodings, shortlist
         self._scorers: dict[tuple[RelationHead, str], PairScorer] = {}
         self._raw: dict[PairScorer, tuple[np.ndarray, np.ndarray]] = {}
         self._decoded: dict[tuple[RelationHead, OperatingPoint], PairScores] = {}
         #: For a head, point, pair and what-if: the probabilities with each run of words hidden.
         self.measured: dict[object, dict[range, np.ndarray]] = {}
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """The pairs that the first pass chose."""
+        words, layers = self.document.words, self._shortlist.config.encoders
+        return self._shortlist.pairs(self.document, partial(self._encodings.vectors, words, layers))
 
     def scorer(self, head: RelationHead, output: str) -> PairScorer:
         """`head` with what it reads of this document."""
@@ -306,8 +316,7 @@ class _Work:
     def scores(self, head: RelationHead, point: OperatingPoint) -> PairScores:
         """Score, calibrate and decode the pairs. Points with one output share the first step."""
         if (head, point) not in self._decoded:
-            scorer = self.scorer(head, point.output)
-            pairs = scored_pairs(len(self.document.mentions))
+            scorer, pairs = self.scorer(head, point.output), self.pairs
             if scorer not in self._raw:
                 self._raw[scorer] = scorer.score(pairs)
             scores, counts = self._raw[scorer]

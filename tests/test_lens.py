@@ -1,6 +1,8 @@
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -97,10 +99,17 @@ def test_another_language_runs_and_says_so(lens):
     assert lens.predict(document.text, language="Dutch").language == "nl"
 
 
-def test_a_long_text_says_which_pairs_were_scored(lens):
-    text = "It fell. " * 160
-    mentions = [Mention(f"e{n}", 9 * n + 3, 9 * n + 7, "fell") for n in range(160)]
-    assert "next 50" in lens.predict(Document("d", text).annotated(mentions)).notes[0]
+def test_a_long_text_keeps_far_links_and_explain_agrees_on_a_pair_that_was_passed_over(lens):
+    filler = " ".join(f"Ann {verb}." for verb in ["sang", "wrote", "smiled", "ate", "paid"] * 12)
+    text = f"A hurricane struck Cuba. {filler} The hurricane flooded Havana."
+    spans = [m.span() for m in re.finditer(r"hurricane|struck|flooded|(?<=Ann )\w+", text)]
+    marked = [Mention(f"e{n}", a, b, text[a:b]) for n, (a, b) in enumerate(spans)]
+    document = lens.predict(Document("d", text).annotated(marked), include_norel=True)
+    listed = {(r.source, r.target) for r in document.relations}
+    assert "first pass" in document.notes[0]
+    assert {("e0", "e62"), ("e0", "e63")} <= listed
+    passed = next(p for p in combinations([m.id for m in marked], 2) if p not in listed)
+    assert lens.explain(document, *passed).label == "NOREL"
 
 
 def test_text_past_the_limit_is_refused_before_it_is_encoded(lens, monkeypatch):
@@ -157,7 +166,7 @@ def test_a_failed_download_is_a_message(monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("1", "3", "model format 3"),
+        ("3", "4", "model format 4"),
         ("FacebookAI/xlm-roberta-base", "../elsewhere", "neither a name on the hub"),
         ("FacebookAI/xlm-roberta-base", "./../elsewhere", "neither a name on the hub"),
         ('"hidden"', '"hidden_"', "cannot be read"),

@@ -7,7 +7,7 @@ import regex
 
 from subevent_core.document import Document
 from subevent_core.mentions import calendar
-from subevent_core.normalise import normalise
+from subevent_core.normalise.forms import forms as spelt
 
 KINDS = ("year", "month", "day", "weekday", "hour", "ordinal", "number", "name")
 #: The values of each kind that occurs. A name is its first letters, and the rest are numbers.
@@ -43,10 +43,10 @@ def of_mentions(document: Document, events: Sequence[int]) -> list[tuple[Particu
 
 def _found(document: Document) -> Iterator[tuple[int, str, int | str]]:
     """The word, kind and value of each particular."""
-    plain = {word.text: normalise(word.text) for word in document.words}
-    known = {form: calendar.meaning(form, document.language) for form in plain.values()}
+    plain = spelt(document.words)
+    known = {form: calendar.meaning(form, document.language) for form in set(plain)}
     for span in document.sentences():
-        forms = [plain[document.words[index].text] for index in span]
+        forms = plain[span.start : span.stop]
         months = [n for n, form in enumerate(forms) if (known[form] or " ")[0] == "month"]
         for n, (index, form) in enumerate(zip(span, forms, strict=True)):
             dated = any(abs(n - month) <= 3 for month in months)

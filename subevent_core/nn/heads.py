@@ -16,7 +16,7 @@ from subevent_core import processes
 from subevent_core.errors import ModelError
 from subevent_core.paths import replacing
 
-FORMAT = 2
+FORMAT = 3
 #: Format 1 split words into pieces in another way, which gives the same pieces only for these.
 _READ_ALIKE = ("FacebookAI/xlm-roberta-base", "FacebookAI/roberta-base", "facebook/bart-large-mnli")
 
@@ -66,7 +66,7 @@ class Head(nn.Module):
         try:
             with safe_open(path, framework="pt") as file:
                 metadata = file.metadata() or {}
-                if (found := metadata.get("format")) not in ("1", str(FORMAT)):
+                if (found := metadata.get("format")) not in ("1", "2", str(FORMAT)):
                     raise ModelError(
                         f"{path}: model format {found}, but this release reads up to {FORMAT}. "
                         "Upgrade Subevent Lens, or choose another model."

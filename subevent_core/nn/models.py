@@ -26,7 +26,9 @@ class Family:
         return any((folder / f"{head}.safetensors").is_file() for head in self.heads)
 
 
-SUBEVENTS = Family("model", DEFAULT, SHIPPED / DEFAULT, ("parser", "triggers", "relations"))
+SUBEVENTS = Family(
+    "model", DEFAULT, SHIPPED / DEFAULT, ("parser", "triggers", "shortlist", "relations")
+)
 COREFERENCE = Family("coreference model", "dutch", paths.ASSETS / "coreference", ("coreference",))
 
 

@@ -50,7 +50,7 @@ def whole(text: str) -> str:
     """A word or phrase as it would be typed, for a label: unbroken, without markup inside it."""
     if text.isalnum():
         return text
-    return WORD_BREAK.sub("", ENTITY.sub(unescaped, _MARKUP_IN_WORD.sub("", text)))
+    return str(WORD_BREAK.sub("", ENTITY.sub(unescaped, _MARKUP_IN_WORD.sub("", text))))
 
 
 def fold(text: str) -> str:

@@ -5,15 +5,17 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from subevent_core.subevents.pairs import PLACES
 from subevent_core.subevents.pruning import BRIDGE, Graphs
 
 
 class GCN(nn.Module):
     """Residual layers  h + relu(W mean(h of the word and its neighbours))  and max-pooling."""
 
-    def __init__(self, *, hidden: int, depth: int) -> None:
+    def __init__(self, *, hidden: int, depth: int, places: bool) -> None:
         super().__init__()
         self.roles = nn.Parameter(0.3 * torch.randn(BRIDGE + 1, hidden))
+        self.places = nn.Parameter(0.3 * torch.randn(PLACES, hidden)) if places else None
         self.layers = nn.ModuleList(nn.Linear(hidden, hidden) for _ in range(depth))
 
     def in_roles(self, words: Tensor) -> Tensor:
@@ -35,6 +37,8 @@ class GCN(nn.Module):
         parents = graphs.parents + starts[graphs.pair_of_node()]
         nodes = torch.arange(len(parents), device=parents.device)
         states = words.index_select(0, graphs.words * len(self.roles) + graphs.roles)
+        if self.places is not None:
+            states = states + self.places.index_select(0, graphs.places)
         if weighted:
             states = states * graphs.weights[:, None]
         if len(self.layers):

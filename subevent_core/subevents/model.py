@@ -1,7 +1,7 @@
 """The relation head: word vectors and a pruned graph in, scores for the four labels out."""
 
 from dataclasses import dataclass
-from typing import Annotated, cast
+from typing import Annotated, Self, cast
 
 import torch
 from msgspec import Meta, field
@@ -13,6 +13,7 @@ from subevent_core.subevents import features
 from subevent_core.subevents.decoding import OperatingPoint
 from subevent_core.subevents.gcn import GCN
 from subevent_core.subevents.pruning import Graphs
+from subevent_core.subevents.relevance import Relevance
 from subevent_core.subevents.settings import Pruning
 
 #: mSubEvent's labels are not closed and lack COREF, so it has classifiers of its own.
@@ -35,6 +36,8 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
         members: Classifiers side by side on the one GCN, whose scores are averaged.
         pair_features: Add the mentions' own vectors, their product, positions and likeness to
             the paper's [event 1, event 2, max-pool].
+        clashes: Add to them whether the mentions' dates, numbers and names agree.
+        places: Tell the GCN each word's tree distances to the two events.
         attention: Add to them the encoders' attention between the two mentions.
         attention_width: How many numbers that is. Training fills it in.
         graph_only: The share of training pairs that go without those, so that the graph must tell.
@@ -51,6 +54,8 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
     pair_hidden: Size = 192
     members: Annotated[int, Meta(ge=1, le=16)] = 1
     pair_features: bool = True
+    clashes: bool = False
+    places: bool = False
     attention: bool = False
     attention_width: int = 0
     graph_only: Share = 0.0
@@ -89,12 +94,20 @@ class RelationHead(Head):
         self.config = config
         self.standardise = Standardiser(config.width)
         self.project = nn.Linear(config.width, config.hidden)
-        self.gcn = GCN(hidden=config.hidden, depth=config.depth)
+        self.gcn = GCN(hidden=config.hidden, depth=config.depth, places=config.places)
         self.classifiers = nn.ModuleDict({name: _Classifiers(config) for name in config.outputs})
         if config.attention:
             self.standardise_attention = Standardiser(config.attention_width)
+        self.relevance = Relevance(config.width) if config.pruning.equations == "learned" else None
         if config.learned_cost:
             self.metric = nn.Linear(config.cost_width, _COST_WIDTH, bias=False)
+
+    def train(self, mode: bool = True) -> Self:
+        """The relevance is taught first and then fixed, so it has no dropout here."""
+        super().train(mode)
+        if self.relevance is not None:
+            self.relevance.eval()
+        return self
 
     def cost_vectors(self, vectors: Tensor, settings: Pruning) -> Tensor:
         """A document's words as the transport cost compares them. Shape (words, width)."""
@@ -172,7 +185,8 @@ class _Classifiers(nn.Module):
         self.graph = _Linears(members, 3 * config.hidden, width)
         self.pair = _Linears(members, 4 * width, width)
         self.cosine = nn.Parameter(torch.randn(members, 1, width))
-        self.known = _Linears(members, features.VALUES, width)
+        self.values = features.values(clashes=config.clashes)
+        self.known = _Linears(members, self.values, width)
         if config.attention:
             self.attention = _Linears(members, config.attention_width, width)
         self.out = nn.Sequential(
@@ -192,7 +206,7 @@ class _Classifiers(nn.Module):
         hidden = self.graph(summary)
         if self.pair_features:
             both = torch.cat([first, second, first * second, (first - second).abs()], dim=-1)
-            marks = summary.new_zeros(len(known), features.VALUES).scatter_(1, known, 2.0)
+            marks = summary.new_zeros(len(known), self.values).scatter_(1, known, 2.0)
             own = self.pair(both) + self.known(marks) + cosine * self.cosine
             if attention is not None:
                 own = own + self.attention(2 * attention)

@@ -1,4 +1,4 @@
-"""Which pairs of mentions are scored, and where each lies in the document's tree."""
+"""Where each pair of mentions lies in the document's tree."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,18 +12,22 @@ from subevent_core.mentions.detector import is_wordlike
 from subevent_core.mentions.spans import covered_words
 from subevent_core.syntax.tree import DocumentTree
 
-#: Every pair is scored up to this many mentions. Beyond it, each mention and the next `REACH`.
-ALL_PAIRS_UP_TO = 150
-REACH = 50
+#: A word's place tells apart this many tree distances to an event, from 0.
+_DISTANCES = 7
+PLACES = _DISTANCES**2
 #: Pairs times words. Small blocks stay in a CPU's cache, and large ones keep a GPU busy.
 _BLOCK_CELLS = {"cpu": 300_000, "cuda": 20_000_000}
 
 
-def scored_pairs(mentions: int) -> np.ndarray:
-    """The mention indices of the pairs to score, in text order. Shape (pairs, 2)."""
-    reach = mentions if mentions <= ALL_PAIRS_UP_TO else REACH + 1
-    sources, gaps = np.mgrid[:mentions, 1 : max(reach, 1)].reshape(2, -1)
-    return np.stack([sources, sources + gaps], axis=1)[sources + gaps < mentions]
+def all_pairs(mentions: int) -> np.ndarray:
+    """The mention indices of every pair, in text order. Shape (pairs, 2)."""
+    return np.stack(np.triu_indices(mentions, 1), axis=1)
+
+
+def place(steps: Tensor) -> Tensor:
+    """One of `PLACES` for the tree distances to two events, which come first in the shape."""
+    bounded = steps.clamp_max(_DISTANCES - 1)
+    return bounded[0] * _DISTANCES + bounded[1]
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Block:
         path: The words on the dependency path, the events included. Shape (pairs, words).
         near: The words of the sentences within reach of an event. Shape (pairs, words).
         wordlike: False for punctuation. Shape (words,).
+        relevance: Under the learned equations, the log-odds that a word decides the pair.
+            Shape (pairs, words).
     """
 
     span: range
@@ -47,6 +53,7 @@ class Block:
     path: Tensor
     near: Tensor
     wordlike: Tensor
+    relevance: Tensor | None = None
 
 
 class Layout:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from subevent_core.subevents.pairs import Block
+from subevent_core.subevents.pairs import Block, place
 from subevent_core.subevents.settings import Pruning
 from subevent_core.subevents.transport import Transport, candidates
 
@@ -25,6 +25,7 @@ class Graphs:
         parents: Each node's neighbour on the way to the first event, counted within its graph.
             The first event is its own parent. Shape (nodes,).
         roles: Shape (nodes,).
+        places: Where each node lies in the tree, seen from the two events. Shape (nodes,).
         weights: For a kept word the share of its mass that does not go to NIL, else 1.
     """
 
@@ -33,6 +34,7 @@ class Graphs:
     words: Tensor
     parents: Tensor
     roles: Tensor
+    places: Tensor
     weights: Tensor
 
     @classmethod
@@ -43,7 +45,7 @@ class Graphs:
     def take(self, chosen: Tensor) -> "Graphs":
         """The pairs that `chosen` marks."""
         nodes = chosen.repeat_interleave(self.sizes).nonzero()[:, 0]
-        by_node = (self.words, self.parents, self.roles, self.weights)
+        by_node = (self.words, self.parents, self.roles, self.places, self.weights)
         return Graphs(self.sizes[chosen], self.events[chosen], *(t[nodes] for t in by_node))
 
     def pair_of_node(self) -> Tensor:
@@ -93,6 +95,7 @@ def connect(block: Block, kept: Tensor, weights: Tensor) -> Graphs:
         words=word + block.span.start,
         parents=node[pair, block.back[pair, word]],
         roles=roles.int(),
+        places=place(block.steps.expand(2, *kept.shape)[:, pair, word]),
         weights=weights[pair, word].where(roles == KEPT, 1.0),
     )
 

@@ -1,7 +1,7 @@
 """Score the pairs of one document."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from torch import Tensor
 
 from subevent_core.document import LABELS, NOREL, Document, Relation
 from subevent_core.encoder.attention import Attention, attended
-from subevent_core.subevents import transport
+from subevent_core.subevents import relevance, transport
 from subevent_core.subevents.features import PairFeatures
 from subevent_core.subevents.model import Reading, RelationHead
 from subevent_core.subevents.pairs import Block, Layout
@@ -75,13 +75,19 @@ class PairScorer:
     ) -> None:
         self.head, self.document, self.vectors = head, document, vectors
         self.layout = Layout(document)
-        self.features = PairFeatures(document, self.layout)
+        self.features = PairFeatures(document, self.layout, clashes=head.config.clashes)
         self.output, self.attention = output, attention
         self._compared: dict[str, Tensor] = {}
 
     @cached_property
     def _reading(self) -> Reading:
         return self.head.read(self.vectors, torch.from_numpy(self.layout.events), self.output)
+
+    @cached_property
+    def _relevance(self) -> Tensor | None:
+        if self.head.relevance is None:
+            return None
+        return self.head.relevance.in_places(self.head.standardise(self.vectors)).detach()
 
     def _cost_vectors(self, settings: Pruning) -> Tensor:
         if self.head.project.weight.requires_grad:  # While a head learns, they may change.
@@ -97,6 +103,8 @@ class PairScorer:
             for block in self.layout.blocks(
                 pairs, context=settings.context, device=self.vectors.device
             ):
+                if settings.equations == "learned" and self._relevance is not None:
+                    block = replace(block, relevance=relevance.in_block(self._relevance, block))
                 yield block, compared[block.span.start : block.span.stop]
 
     def graphs(self, pairs: np.ndarray) -> Iterator[tuple[Block, Graphs]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from subevent_core.errors import InputError
 from subevent_core.nn.batching import by_length
 from subevent_core.subevents.pairs import Block
 from subevent_core.subevents.settings import Pruning
@@ -15,6 +16,12 @@ from subevent_core.subevents.sinkhorn import Solution, sinkhorn
 MAX_STEPS = 6
 #: With NIL's mass fixed, its constant cost shifts no mass. Near the others, it converges soonest.
 NIL_COST = 1.4
+#: The learned cost falls by this much for each unit of a word's log-odds, within these bounds.
+RELEVANCE_COST, RELEVANCE_BOUNDS = 0.1, (-8, 2)
+#: The odds are raised by this for NIL's mass, since a lost cue costs more than a spare word.
+GENEROSITY = 2.0
+#: Under the learned equations a pair keeps mass for so many words, and at most this share of all.
+KEPT_WORDS, KEPT_SHARE = (0.5, 10), 0.9
 _BATCH_CELLS = 400_000
 
 
@@ -74,32 +81,85 @@ def solve(block: Block, vectors: Tensor, settings: Pruning) -> Iterator[Transpor
     sizes = (is_column.sum(1)[solvable] + 1) * is_row.sum(1).max()
     for group in by_length(sizes.tolist(), _BATCH_CELLS):
         pairs = solvable[group]
-        rows, real_rows = _listed(is_row[pairs])
-        columns, real_columns = _listed(is_column[pairs])
-        cost = distances[column_slot[columns]].take_along_dim(row_slot[rows][:, None], dim=2)
-        steps = block.steps[:, pairs].to(cost.dtype) * settings.syntax
-        if settings.equations == "paper":
-            syntax = steps.amax(0)
-            row_scores = syntax.gather(1, rows)
-            nil_score = (row_scores * real_rows).sum(1, True) / real_rows.sum(1, True)
-            column_scores = syntax.gather(1, columns).masked_fill(~real_columns, -torch.inf)
-            row_mass = _softmax(row_scores.masked_fill(~real_rows, -torch.inf))
-            column_mass = _softmax(torch.cat([column_scores, nil_score], dim=1))
-            nil_vectors = _uniform(is_column[pairs], vectors) @ vectors
-            nil_cost = torch.cdist(nil_vectors, vectors).gather(1, rows).to(cost.dtype)
-            nil_cost = nil_cost if settings.semantics else torch.ones_like(nil_cost)
-        else:
-            nearer = steps.amin(0).gather(1, rows).clamp_max(MAX_STEPS)
-            cost = cost + settings.step_cost * nearer[:, None]
-            row_mass = _uniform(real_rows, cost)
-            column_mass = _uniform(real_columns, cost) * (1 - settings.nil_mass)
-            column_mass = torch.nn.functional.pad(column_mass, (0, 1), value=settings.nil_mass)
-            nil_cost = torch.full_like(row_mass, NIL_COST)
-        cost = torch.cat([cost, nil_cost[:, None]], dim=1)
+        (rows, real_rows), (columns, real_columns) = map(_listed, (is_row[pairs], is_column[pairs]))
+        own = distances[column_slot[columns]].take_along_dim(row_slot[rows][:, None], dim=2)
+        steps = block.steps[:, pairs].to(own.dtype) * settings.syntax
+        batch = _Batch(block, vectors, pairs, rows, real_rows, columns, real_columns, own, steps)
+        cost, row_mass, column_mass = _EQUATIONS[settings.equations](batch, settings)
         solution = sinkhorn(
             cost, rows=row_mass, columns=column_mass, regularisation=settings.regularisation
         )
         yield Transport(pairs, rows, columns, row_mass, column_mass, cost, solution)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Some pairs of a block, padded to one size. `real_rows` and `real_columns` mark the rest.
+
+    Attributes:
+        distances: Between the word vectors. Shape (pairs, columns, rows).
+        steps: Tree distances to each of the two events. Shape (2, pairs, words).
+    """
+
+    block: Block
+    vectors: Tensor
+    pairs: Tensor
+    rows: Tensor
+    real_rows: Tensor
+    columns: Tensor
+    real_columns: Tensor
+    distances: Tensor
+    steps: Tensor
+
+
+#: The cost with NIL's as its last column, the rows' masses and the columns' masses.
+_Problem = tuple[Tensor, Tensor, Tensor]
+
+
+def _printed(batch: _Batch, settings: Pruning) -> _Problem:
+    """Masses are a softmax of the distance to the farther event. NIL is the anchors' mean."""
+    syntax, real = batch.steps.amax(0), batch.real_rows
+    row_scores = syntax.gather(1, batch.rows)
+    nil_score = (row_scores * real).sum(1, True) / real.sum(1, True)
+    column_scores = syntax.gather(1, batch.columns).masked_fill(~batch.real_columns, -torch.inf)
+    nil_vectors = (
+        _uniform(anchors(batch.block, settings)[batch.pairs], batch.vectors) @ batch.vectors
+    )
+    nil_cost = torch.cdist(nil_vectors, batch.vectors).gather(1, batch.rows).to(batch.distances)
+    nil_cost = nil_cost if settings.semantics else torch.ones_like(nil_cost)
+    return (
+        torch.cat([batch.distances, nil_cost[:, None]], dim=1),
+        _softmax(row_scores.masked_fill(~real, -torch.inf)),
+        _softmax(torch.cat([column_scores, nil_score], dim=1)),
+    )
+
+
+def _fixed(batch: _Batch, settings: Pruning) -> _Problem:
+    """Words near an event are cheaper, and every pair keeps the same share of its mass."""
+    nearer = batch.steps.amin(0).gather(1, batch.rows).clamp_max(MAX_STEPS)
+    cost = batch.distances + settings.step_cost * nearer[:, None]
+    return _with_nil(batch, cost, cost.new_full((len(cost), 1), 1 - settings.nil_mass))
+
+
+def _learned(batch: _Batch, settings: Pruning) -> _Problem:
+    """Words that may decide the pair are cheaper, and mass is kept for their expected number."""
+    if batch.block.relevance is None:
+        raise InputError("This model has no learned cost. Use equations=default or paper.")
+    odds = batch.block.relevance[batch.pairs].gather(1, batch.rows).to(batch.distances)
+    cost = (batch.distances + 1) / 2 - RELEVANCE_COST * odds.clamp(*RELEVANCE_BOUNDS)[:, None]
+    words = ((odds + GENEROSITY).sigmoid() * batch.real_rows).sum(1, True).clamp(*KEPT_WORDS)
+    words = words * (1 - settings.nil_mass) / (1 - Pruning().nil_mass)
+    return _with_nil(batch, cost, (words / batch.real_rows.sum(1, True)).clamp_max(KEPT_SHARE))
+
+
+def _with_nil(batch: _Batch, cost: Tensor, kept: Tensor) -> _Problem:
+    """Equal rows, anchors that share the mass `kept` of shape (pairs, 1), and NIL with the rest."""
+    column_mass = torch.cat([_uniform(batch.real_columns, cost) * kept, 1 - kept], dim=1)
+    cost = torch.nn.functional.pad(cost, (0, 0, 0, 1), value=NIL_COST)
+    return cost, _uniform(batch.real_rows, cost), column_mass
+
+
+_EQUATIONS = {"paper": _printed, "default": _fixed, "learned": _learned}
 
 
 def _listed(mask: Tensor) -> tuple[Tensor, Tensor]:

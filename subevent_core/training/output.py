@@ -17,9 +17,10 @@ _MODELS_READ = ("start", "teacher", "members")
 
 def head_of(recipe: Any) -> str | None:
     """The head that a recipe trains. An experiment saves none."""
-    if recipe.task == "experiment" or getattr(recipe, "experiment", ""):
+    if recipe.task in ("experiment", "folds") or getattr(recipe, "experiment", ""):
         return None
-    return str(getattr(recipe, "name", recipe.task))
+    head: str = getattr(recipe, "name", recipe.task)
+    return head
 
 
 @contextmanager

@@ -56,10 +56,14 @@ class Recipe(Config, frozen=True, kw_only=True):
 R = TypeVar("R", bound=Config)
 
 
+def names(sources: Sources) -> Sequence[str]:
+    """Each of the sources by itself."""
+    return sources.split(",") if isinstance(sources, str) else sources
+
+
 def documents(sources: Sources) -> list[Document]:
     """The documents of `sources`, split into words."""
-    names = sources.split(",") if isinstance(sources, str) else sources
-    return [with_words(document) for name in names for document in corpora.load(name)]
+    return [with_words(document) for name in names(sources) for document in corpora.load(name)]
 
 
 def read(name: str, overrides: Sequence[str] = ()) -> dict[str, Any]:

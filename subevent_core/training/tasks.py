@@ -18,7 +18,9 @@ from subevent_core.training.checkpoints import Run
 TASKS = {
     "parser": ("sentences.train", "SentenceRecipe", "train_parser", "UAS"),
     "triggers": ("sentences.train", "TriggerRecipe", "train_triggers", "F1"),
+    "shortlist": ("relations.shortlist", "ShortlistRecipe", "train_shortlist", "average precision"),
     "subevents": ("relations.train", "RelationRecipe", "train_subevents", "average precision"),
+    "folds": ("relations.folds", "FoldsRecipe", "cross_validate", "average precision"),
     "experiment": (
         "experiments.relations",
         "ExperimentRecipe",

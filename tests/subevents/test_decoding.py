@@ -1,13 +1,14 @@
 import networkx as nx
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from subevent_core.document import Document, Mention, Relation
 from subevent_core.subevents.decoding import CHILD, NONE, PARENT, SAME, OperatingPoint, decode
 from subevent_core.subevents.hierarchy import Hierarchy
-from subevent_core.subevents.pairs import scored_pairs
-from subevent_core.training.relations.calibration import Scored, choose_point, score_at
+from subevent_core.subevents.pairs import all_pairs
+from subevent_core.training.relations.calibration import _THRESHOLDS, Scored, choose_point, score_at
 from tests import synthetic
 
 
@@ -25,7 +26,7 @@ def letters(*relations):
 
 @given(synthetic.seeds, st.integers(2, 12), st.floats(0.1, 0.6))
 def test_any_scores_decode_to_a_closed_hierarchy_without_cycles(seed, mentions, threshold):
-    pairs = scored_pairs(mentions)
+    pairs = all_pairs(mentions)
     probabilities = np.random.default_rng(seed).dirichlet([0.4] * 4, len(pairs))
     labels = decode(pairs, probabilities, OperatingPoint(threshold=threshold))
     within = nx.DiGraph()
@@ -37,24 +38,24 @@ def test_any_scores_decode_to_a_closed_hierarchy_without_cycles(seed, mentions, 
 
 def test_the_weakest_link_of_a_cycle_gives_way():
     probabilities = np.stack([sure(PARENT), sure(CHILD, 0.6), sure(PARENT, 0.95)])
-    labels = decode(scored_pairs(3), probabilities, OperatingPoint(threshold=0.3))
+    labels = decode(all_pairs(3), probabilities, OperatingPoint(threshold=0.3))
     assert labels.tolist() == [PARENT, PARENT, PARENT]
 
 
 def test_only_a_strong_link_nests_one_sibling_in_another():
     for probability, label in ((0.4, NONE), (0.6, PARENT)):
         probabilities = np.stack([sure(PARENT), sure(PARENT), sure(PARENT, probability)])
-        assert decode(scored_pairs(3), probabilities, OperatingPoint(threshold=0.3))[2] == label
+        assert decode(all_pairs(3), probabilities, OperatingPoint(threshold=0.3))[2] == label
 
 
 def test_coreferent_mentions_share_their_links():
     probabilities = np.stack([sure(SAME), sure(PARENT), sure(PARENT, 0.3)])
-    assert decode(scored_pairs(3), probabilities, OperatingPoint()).tolist() == [
+    assert decode(all_pairs(3), probabilities, OperatingPoint()).tolist() == [
         SAME,
         PARENT,
         PARENT,
     ]
-    alone = decode(scored_pairs(3), probabilities, OperatingPoint(hierarchy=False))
+    alone = decode(all_pairs(3), probabilities, OperatingPoint(hierarchy=False))
     assert alone.tolist() == [SAME, PARENT, NONE]
 
 
@@ -84,7 +85,7 @@ def test_gold_with_a_cycle_still_has_an_outline():
 
 
 def test_calibration_undoes_overconfidence_and_keeps_precision_above_recall():
-    generator, dev, pairs = np.random.default_rng(0), [], scored_pairs(2)
+    generator, dev, pairs = np.random.default_rng(0), [], all_pairs(2)
     for _ in range(300):
         scores = generator.normal([0, 0, 0, 1.5], 1.5)
         label = generator.choice(
@@ -96,3 +97,15 @@ def test_calibration_undoes_overconfidence_and_keeps_precision_above_recall():
     score = score_at(dev, point, "all-pairs")
     assert abs(point.temperature - 2) < 0.4
     assert score.precision >= score.recall > 0
+
+
+@pytest.mark.parametrize("shift", [-12, 0, 12])
+def test_a_weak_model_gets_a_threshold_that_finds_links_and_is_not_on_the_edge(shift):
+    generator, dev = np.random.default_rng(0), []
+    for number in range(400):
+        label = "PARENT-CHILD" if generator.random() < 0.05 or not number else "NOREL"
+        scores = generator.normal([shift + 9 * (number == 0), -20, -20, 0], 0.3)
+        dev.append(Scored(letters(("a", "b", label)), all_pairs(2), scores[None]))
+    point = choose_point(dev, "all-pairs", "main")
+    assert _THRESHOLDS[0] < point.threshold < _THRESHOLDS[-1]
+    assert score_at(dev, point, "all-pairs").f1 > 7

@@ -1,20 +1,25 @@
+import dataclasses
+
 import networkx as nx
 import numpy as np
 import ot
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from benchmarks.reference import Reference
+from subevent_core import InputError
 from subevent_core.subevents import pairs as pair_rules
 from subevent_core.subevents import pruning, sinkhorn, transport
-from subevent_core.subevents.pairs import scored_pairs
+from subevent_core.subevents.pairs import all_pairs
 from subevent_core.subevents.settings import PRESETS, Pruning
 from tests import synthetic
 
+LEARNED = {"pruning": Pruning(equations="learned"), "places": True, "clashes": True}
 SETTINGS = [
+    LEARNED["pruning"],
     *PRESETS.values(),
     Pruning(regularisation=0.01, nil_mass=0.5),
     Pruning(anchors="events"),
@@ -27,8 +32,8 @@ SETTINGS = [
 
 
 def problems(seed, settings):
-    scorer = synthetic.scorer(seed, synthetic.document(seed))
-    for block, compared in scorer.blocks(scored_pairs(6), settings):
+    scorer = synthetic.scorer(seed, synthetic.document(seed), **LEARNED)
+    for block, compared in scorer.blocks(all_pairs(6), settings):
         for solved in transport.solve(block, compared, settings):
             for index in range(len(solved.pairs)):
                 rows, columns = solved.row_mass[index] > 0, solved.column_mass[index] > 0
@@ -52,10 +57,10 @@ def test_plans_sum_to_their_marginals(seed, settings):
         assert np.abs(plan.sum(0) - b).sum() < 1.01 * sinkhorn.TOLERANCE
 
 
-@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize("preset", ["default", "paper", "learned"])
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_plans_are_those_of_pot(seed, preset):
-    settings = PRESETS[preset]
+    settings = PRESETS.get(preset, LEARNED["pruning"])
     found = list(problems(seed, settings))
     assert found
     for a, b, cost, plan in found:
@@ -79,6 +84,27 @@ def test_the_paper_preset_uses_the_printed_equations():
     assert torch.allclose(solved.cost[0].float(), torch.cdist(targets, scorer.vectors[rows]))
 
 
+@given(synthetic.seeds)
+def test_the_learned_cost_keeps_the_words_that_may_decide_and_no_others(seed):
+    scorer = synthetic.scorer(seed, synthetic.document(seed), **LEARNED)
+    settings = LEARNED["pruning"]
+    [(block, compared)] = scorer.blocks(np.array([[0, 5]]), settings)
+    rows = transport.candidates(block, settings)
+    cues = rows & (torch.arange(rows.size(1)) % 3 == 0)
+    cues &= cues.cumsum(1) <= 8
+    assume(0 < cues.sum() < 0.9 * rows.sum())
+    block = dataclasses.replace(block, relevance=torch.where(cues, 6.0, -12.0))
+    kept, _ = pruning.choose(block, transport.solve(block, compared, settings), settings)
+    assert torch.equal(kept, cues)
+
+
+def test_a_head_without_a_learned_cost_says_so():
+    scorer, settings = synthetic.scorer(5, synthetic.document(5)), LEARNED["pruning"]
+    [(block, compared)] = scorer.blocks(np.array([[0, 5]]), settings)
+    with pytest.raises(InputError, match="no learned cost"):
+        list(transport.solve(block, compared, settings))
+
+
 def test_a_plan_that_did_not_converge_says_so(monkeypatch):
     monkeypatch.setattr(sinkhorn, "MAX_ITERATIONS", 5)
     torch.manual_seed(0)
@@ -90,7 +116,7 @@ def test_a_plan_that_did_not_converge_says_so(monkeypatch):
 @given(synthetic.seeds, st.sampled_from(SETTINGS))
 def test_a_graph_is_the_smallest_tree_over_the_path_and_the_kept_words(seed, settings):
     scorer = synthetic.scorer(seed, synthetic.document(seed), pruning=settings)
-    tree, pairs = tree_of(scorer), scored_pairs(6)
+    tree, pairs = tree_of(scorer), all_pairs(6)
     assert nx.is_tree(tree)
     graphs = pruning.Graphs.join([graphs for _, graphs in scorer.graphs(pairs)])
     for index, (first, second) in enumerate(scorer.layout.events[pairs].tolist()):
@@ -109,23 +135,25 @@ def test_a_graph_is_the_smallest_tree_over_the_path_and_the_kept_words(seed, set
 def test_the_controls_keep_as_many_words_as_transport(seed, keep):
     document = synthetic.document(seed)
     counts = [
-        synthetic.scorer(seed, document, pruning=settings).score(scored_pairs(6))[1]
+        synthetic.scorer(seed, document, pruning=settings).score(all_pairs(6))[1]
         for settings in (Pruning(), Pruning(keep=keep))
     ]
     assert np.array_equal(*counts)
 
 
-@pytest.mark.parametrize("settings", [{}, {"learned_cost": True}, {"pruning": PRESETS["paper"]}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"learned_cost": True}, {"pruning": PRESETS["paper"]}, LEARNED]
+)
 def test_a_pair_scores_the_same_alone_and_in_any_block(settings, monkeypatch):
     scorer = synthetic.scorer(7, synthetic.document(7, sentences=9), **settings)
-    pairs = scored_pairs(6)
+    pairs = all_pairs(6)
     together, _ = scorer.score(pairs)
     monkeypatch.setitem(pair_rules._BLOCK_CELLS, "cpu", 1)
     assert np.allclose(scorer.score(pairs)[0], together, atol=1e-4)
 
 
 def test_running_out_of_memory_halves_the_pairs(monkeypatch):
-    scorer, pairs = synthetic.scorer(7, synthetic.document(7)), scored_pairs(6)
+    scorer, pairs = synthetic.scorer(7, synthetic.document(7)), all_pairs(6)
     expected, classify = scorer.score(pairs), scorer.classify
 
     def small(pairs, *rest):
@@ -141,7 +169,7 @@ def test_running_out_of_memory_halves_the_pairs(monkeypatch):
 def test_a_learned_cost_gets_gradients_through_the_plan():
     scorer = synthetic.scorer(3, synthetic.document(3), learned_cost=True)
     scorer.head.requires_grad_()
-    [(_, graphs)] = scorer.graphs(scored_pairs(6))
+    [(_, graphs)] = scorer.graphs(all_pairs(6))
     graphs.weights.sum().backward()
     gradient = scorer.head.metric.weight.grad
     assert gradient.isfinite().all()
@@ -166,18 +194,12 @@ def test_the_gcn_equals_a_dense_one_with_its_gradient():
     assert torch.allclose(ours, dense, atol=1e-5)
 
 
-def test_all_pairs_are_scored_up_to_article_length_and_near_ones_beyond():
-    assert [len(scored_pairs(count)) for count in (0, 1, 2, 150)] == [0, 0, 1, 150 * 149 // 2]
-    expected = [[a, b] for a in range(151) for b in range(a + 1, 151) if b - a <= 50]
-    assert scored_pairs(151).tolist() == expected
-
-
-@pytest.mark.parametrize("learned_cost", [False, True])
-def test_the_batched_model_agrees_with_the_pair_by_pair_reference(learned_cost):
+@pytest.mark.parametrize("settings", [{}, {"learned_cost": True}, LEARNED])
+def test_the_batched_model_agrees_with_the_pair_by_pair_reference(settings):
     close = []
     for seed in range(5):
-        scorer = synthetic.scorer(seed, synthetic.document(seed), learned_cost=learned_cost)
-        pairs, reference = scored_pairs(6), Reference(scorer)
+        scorer = synthetic.scorer(seed, synthetic.document(seed), **settings)
+        pairs, reference = all_pairs(6), Reference(scorer)
         expected = np.stack([reference.scores(*pair) for pair in pairs])
         close += np.isclose(scorer.score(pairs)[0], expected, atol=5e-3).all(1).tolist()
     # Within the solvers' tolerance, a word on the verge of NIL may fall either way.

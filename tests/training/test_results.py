@@ -54,3 +54,9 @@ def test_a_newer_or_damaged_file_is_refused_and_kept(tmp_path, content):
 def test_an_id_cannot_leave_the_folder():
     with pytest.raises(InputError):
         results.save(msgspec.structs.replace(RESULT, id="../trial"))
+
+
+def test_a_wide_result_becomes_tables_of_seven_columns_without_a_constant_one():
+    rows = (Row(name="x", values={f"m{n}": (1.0,) for n in range(8)}),)
+    tables = results.markdown(msgspec.structs.replace(RESULT, rows=rows)).split("\n\n")
+    assert [table.splitlines()[0].count("|") - 1 for table in tables] == [7, 3]

@@ -29,7 +29,8 @@ from subevent_core.scoring.scores import relation_score
 from subevent_core.training import fingerprint, loop, output, recipe, tasks
 from subevent_core.training.checkpoints import Run
 from subevent_core.training.experiments import results
-from subevent_core.training.relations.train import RelationTask
+from subevent_core.training.relations.recipe import RelationRecipe
+from subevent_core.training.relations.task import RelationTask
 
 WHOLES, PARTS, OTHERS = ["war", "storm", "match"], ["fell", "burned", "scored"], ["spoke", "wrote"]
 
@@ -158,12 +159,14 @@ def test_ic_is_split_by_file_name_and_closed(tmp_path, monkeypatch):
     }
 
 
-def test_the_papers_recipe_runs_on_files_like_ic(world, tmp_path, monkeypatch):
+def test_the_papers_recipe_learns_from_files_like_ic(world, tmp_path, monkeypatch):
     shutil.copytree(world / "train", tmp_path / "ic")
     monkeypatch.setenv("SUBEVENT_DATA", str(tmp_path))
-    settings = [encoders(world), f"base={world / 'base'}", "schedule.epochs=1"]
-    result = CliRunner().invoke(main, ["train", "paper-ic", *settings])
+    settings = [encoders(world), f"base={world / 'base'}", "schedule.epochs=8"]
+    settings += ["schedule.learning_rate=0.003", "schedule.patience=8", "model.hidden=32"]
+    result = CliRunner().invoke(main, ["train", "paper-ic", *settings, "model.pair_hidden=32"])
     assert result.exit_code == 0, result.output
+    assert float(re.search(r"average precision ([\d.]+)", result.output)[1]) > 80
     assert "paper-ic" in models.available()
 
 
@@ -214,6 +217,79 @@ def reverse_links(folder):
     """Change every label, and neither a file's name nor its size."""
     for file in folder.iterdir():
         file.write_text(file.read_text().replace("SuperSub", "SubSuper"))
+
+
+def f1_on(model, folder):
+    lens = subevent_core.load(model, precision="float32")
+    return relation_score([(gold, lens.predict(gold)) for gold in formats.read(folder)]).f1
+
+
+@pytest.fixture(scope="module")
+def learned(world):
+    """A model of the made-up corpus, and beside it that corpus with every link reversed."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SUBEVENT_HOME", str(world / "home"))
+        shutil.copytree(world / "base", world / "learned")
+        tasks.train("subevents", small(world, f"output={world / 'learned'}"))
+    for split in ("train", "dev"):
+        reverse_links(shutil.copytree(world / split, world / f"reversed-{split}"))
+    return world / "learned"
+
+
+def test_a_student_follows_its_teacher_against_the_labels(world, learned, tmp_path):
+    shutil.copytree(world / "base", tmp_path / "model")
+    taught = [f"train={world / 'reversed-train'}", f"teacher={learned}", "teacher_weight=0.9"]
+    tasks.train("subevents", small(world, *taught, f"output={tmp_path / 'model'}"))
+    assert f1_on(tmp_path / "model", world / "dev") > 90
+
+
+def test_a_model_adapts_to_new_labels_and_holds_out_its_own_dev(world, learned, capsys):
+    settings = [f"train={world / 'reversed-train'}", f"start={learned}", "precision=float32"]
+    settings += ["schedule.learning_rate=0.1", "batch_words=1"]
+    adapted = tasks.train("subevents", settings).output
+    shown = capsys.readouterr().out
+    before, after = map(float, re.search(r"links +([\d.]+) +([\d.]+)", shown).groups())
+    assert "3 dev documents" in shown
+    assert before < 10 < 80 < after
+    assert f1_on(adapted, world / "reversed-dev") > 80
+    assert {"parser", "triggers"} < {file.stem for file in adapted.glob("*.safetensors")}
+
+
+def test_training_closes_links_that_were_only_drawn_directly(world, tmp_path):
+    mentions = [{"id": n, "start": 2 * n, "end": 2 * n + 1} for n in range(3)]
+    relations = [{"source": n, "target": n + 1, "label": "PARENT-CHILD"} for n in range(2)]
+    record = {"text": "a b c", "mentions": mentions, "relations": relations}
+    (tmp_path / "drawn.jsonl").write_text(json.dumps(record))
+    [document] = tasks.checked("subevents", small(world)).parsed(str(tmp_path / "drawn.jsonl"))
+    assert [r.label for r in document.relations] == ["PARENT-CHILD"] * 3
+
+
+def test_cross_validation_scores_each_fold(world, capsys):
+    assert tasks.train("cross-validation", small(world, "folds=2", "schedule.epochs=8")).score > 80
+    assert capsys.readouterr().out.count("all-pairs F1") == 2
+
+
+def test_minimal_pairs_teach_the_cost_and_the_label(world, tmp_path, monkeypatch):
+    lines = [
+        f"before ## {{Then||wrote}} it [{whole}:1] . Then it [{part}:2] . ## 1>2 ## -"
+        for whole, part in itertools.product(WHOLES, PARTS)
+    ]
+    (tmp_path / "minimal").mkdir()
+    (tmp_path / "real.jsonl").touch()
+    for split, times in (("train", 30), ("dev", 1)):
+        (tmp_path / "minimal" / f"{split}-en.txt").write_text("\n".join(lines * times))
+    for module in ("minimal", "real"):
+        monkeypatch.setattr(f"subevent_core.formats.corpora.{module}.FOLDER", tmp_path)
+    settings = ["model.pruning.equations=learned", "model.places=true", "batch_words=100"]
+    with pytest.raises(InputError, match="learns from minimal pairs"):
+        tasks.train("subevents", small(world, *settings))
+    shutil.copytree(world / "base", tmp_path / "model")
+    settings += ["train=minimal:train", "dev=minimal:dev", f"output={tmp_path / 'model'}"]
+    tasks.train("subevents", small(world, *settings))
+    lens = subevent_core.load(tmp_path / "model", precision="float32")
+    linked, apart = (lens.explain(d, "e1", "e2") for d in list(load("minimal:dev"))[:2])
+    assert (linked.label, apart.label) == ("PARENT-CHILD", "NOREL")
+    assert apart.roles[0] == "kept"
 
 
 def test_a_killed_run_starts_afresh_on_corrected_data(world, tmp_path, monkeypatch, capsys):
@@ -376,7 +452,7 @@ def test_an_experiment_chooses_encoders_and_keeps_its_scores_until_its_data_chan
     world, tmp_path, home, capsys, monkeypatch
 ):
     for name in "ENGLISH_ENCODERS", "MULTILINGUAL_ENCODERS":
-        monkeypatch.setattr(f"{RelationTask.__module__}.{name}", {str(world / "encoder"): (2,)})
+        monkeypatch.setattr(f"{RelationRecipe.__module__}.{name}", {str(world / "encoder"): (2,)})
     own = json.dumps(small(world, "model.encoders={}"))
     test = shutil.copytree(world / "dev", tmp_path / "test")
     split = f"{{train='{world / 'train'}', dev='{world / 'dev'}', tests={{Toy='{test}'}}}}"

@@ -1,5 +1,6 @@
 """Experiments: train variants of a relation recipe with several seeds, and score them on test."""
 
+import dataclasses
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,7 +27,8 @@ from subevent_core.training.recipe import Sources
 from subevent_core.training.relations import examples as data
 from subevent_core.training.relations.calibration import score_at
 from subevent_core.training.relations.examples import Encoded
-from subevent_core.training.relations.train import RelationRecipe, fit_head
+from subevent_core.training.relations.recipe import RelationRecipe
+from subevent_core.training.relations.train import fit_head
 
 #: For each metric, one value for each seed.
 Values = dict[str, list[float]]
@@ -114,7 +116,7 @@ def _shifts(head: RelationHead, test: Sequence[Encoded]) -> dict[str, float]:
     found = {}
     for keep in ("path", "transport", "random"):
         head.config = replace(trained, pruning=replace(trained.pruning, keep=keep))
-        fresh = [Encoded(source.document, source.vectors, source.attention) for source in test]
+        fresh = [dataclasses.replace(source, graphs={}) for source in test]
         examples = data.examples(head, fresh, listed_only=True)
         scores = [
             s.scores[e.labels < SAME]
@@ -173,7 +175,7 @@ class _Runner:
     def _corpus(
         self, recipe: RelationRecipe, sources: Sources, model: RelationConfig
     ) -> list[Encoded]:
-        return data.encoded(self._documents(recipe, sources), model, recipe.pool())
+        return recipe.encoded(self._documents(recipe, sources), model)
 
     def _documents(self, recipe: RelationRecipe, sources: Sources) -> list[Document]:
         key = sources, recipe.parser, recipe.base

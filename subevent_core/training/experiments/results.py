@@ -15,6 +15,7 @@ from subevent_core import paths
 from subevent_core.errors import InputError
 
 FORMAT = 1
+_COLUMNS = 6
 SHIPPED = paths.ASSETS / "results"
 
 
@@ -149,8 +150,20 @@ def spelled_out(metric: str) -> str:
 
 
 def markdown(result: Result) -> str:
-    """The result as a Markdown table: each mean, with its 95% interval where seeds differ."""
-    return markdown_table([{spelled_out(k): v for k, v in line.items()} for line in table(result)])
+    """The result in Markdown: each mean, with its 95% interval where seeds differ.
+
+    A wide result becomes several tables. The number of seeds is shown only where rows differ in it.
+    """
+    lines = table(result)
+    name, *columns = lines[0]
+    if len({line["Seeds"] for line in lines} - {"0"}) < 2:
+        columns.remove("Seeds")
+    starts = range(0, max(len(columns), 1), _COLUMNS)
+    parts = ([name, *columns[start : start + _COLUMNS]] for start in starts)
+    return "\n\n".join(
+        markdown_table([{spelled_out(c): line[c] for c in part} for line in lines])
+        for part in parts
+    )
 
 
 def markdown_table(lines: Sequence[dict[str, str]]) -> str:

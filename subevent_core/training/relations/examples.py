@@ -15,13 +15,14 @@ from subevent_core.encoder.pool import EncoderPool
 from subevent_core.nn import models
 from subevent_core.scoring.protocols import origin
 from subevent_core.subevents.model import RelationConfig, RelationHead
-from subevent_core.subevents.pairs import scored_pairs
 from subevent_core.subevents.pruning import Graphs
 from subevent_core.subevents.scoring import PairScorer
+from subevent_core.subevents.shortlist import Shortlist
 from subevent_core.syntax.parser import Parser
 from subevent_core.syntax.trankit.parser import Trankit
 from subevent_core.training.cache import cached_attention, cached_vectors
 from subevent_core.training.relations.calibration import Scored, gold_labels
+from subevent_core.training.relations.contrasts import Contrast
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,21 @@ class Encoded:
     """A parsed gold document with its word vectors.
 
     Attributes:
+        pairs: Those that the first pass chose. Shape (pairs, 2).
         attention: Between its mentions, by encoder, for a head that reads it.
+        corpus: The name of its corpus. Empty for a user's files.
+        contrast: For a version of a minimal pair, how it differs from the other.
         graphs: Its pruned graphs by number of pairs, for heads that differ in their seed alone.
         taught: A teacher's probabilities for every scored pair. Shape (pairs, labels).
         teacher_weight: Their share in the targets, beside the gold labels.
     """
 
     document: Document
+    pairs: np.ndarray
     vectors: Tensor
     attention: tuple[Attention, ...] = ()
+    corpus: str = ""
+    contrast: Contrast | None = None
     graphs: dict[int, Graphs] = field(default_factory=dict)
     taught: np.ndarray | None = None
     teacher_weight: float = 0.0
@@ -59,13 +66,23 @@ def parsed(
 
 
 def encoded(
-    documents: Sequence[Document], model: RelationConfig, pool: EncoderPool
+    documents: Sequence[Document], model: RelationConfig, pool: EncoderPool, *, base: str
 ) -> list[Encoded]:
-    """The documents with what `model` reads of its encoders."""
-    if not model.attention:
-        return list(map(Encoded, documents, cached_vectors(documents, model.encoders, pool)))
-    found = cached_attention(documents, model.encoders, pool)
-    return [Encoded(document, *own) for document, own in zip(documents, found, strict=True)]
+    """The documents with the pairs that `base` chooses, and what `model` reads of its encoders."""
+    shortlist = Shortlist.load(models.head_file(base, "shortlist"))
+
+    def pairs(document: Document) -> np.ndarray:
+        layers = shortlist.config.encoders
+        return shortlist.pairs(document, lambda: cached_vectors([document], layers, pool)[0])
+
+    if model.attention:
+        read = cached_attention(documents, model.encoders, pool)
+    else:
+        read = [(vectors, ()) for vectors in cached_vectors(documents, model.encoders, pool)]
+    return [
+        Encoded(document, pairs(document), *own, corpus=origin(document).corpus)
+        for document, own in zip(documents, read, strict=True)
+    ]
 
 
 class Example:
@@ -73,20 +90,23 @@ class Example:
 
     Attributes:
         targets: The probabilities to learn. Shape (pairs, labels).
+        changed: Marks the pairs whose label differs in the other version of a minimal pair.
         live: The graphs change as the model learns. Otherwise they are computed once.
     """
 
     def __init__(self, head: RelationHead, source: Encoded, *, listed_only: bool) -> None:
-        self.document, self._graphs = source.document, source.graphs
+        self.document, self.corpus, self._graphs = source.document, source.corpus, source.graphs
         vectors = source.vectors.to(head.standardise.mean.device)
         own, outputs = origin(self.document).classifier, head.config.outputs
         self.output = own if own in outputs else outputs[0]
         self.scorer = PairScorer(head, self.document, vectors, self.output, source.attention)
         self.live = head.config.learned_cost
-        pairs = scored_pairs(len(self.document.mentions))
+        pairs, changed = source.pairs, _changed(source)
         protocol = origin(self.document).protocol if listed_only else None
         labels, weights = gold_labels(self.document, pairs, protocol)
-        self.pairs, self.labels = pairs[weights > 0], labels[weights > 0]
+        if changed.any():  # The rest of an edited article is as in the article itself.
+            weights *= np.isin(pairs, pairs[changed]).any(1)
+        self.pairs, self.labels, self.changed = (a[weights > 0] for a in (pairs, labels, changed))
         self.targets = np.eye(len(LABELS))[self.labels]
         if source.taught is not None:
             self.targets += source.teacher_weight * (source.taught[weights > 0] - self.targets)
@@ -104,6 +124,12 @@ class Example:
         exact = torch.autocast(self.scorer.vectors.device.type, enabled=False)
         with exact, torch.set_grad_enabled(learning):
             return Graphs.join([graphs for _, graphs in self.scorer.graphs(pairs)])
+
+
+def _changed(source: Encoded) -> np.ndarray:
+    changed = source.contrast.changed if source.contrast else frozenset()
+    ids = [mention.id for mention in source.document.mentions]
+    return np.array([{ids[a], ids[b]} in changed for a, b in source.pairs.tolist()], dtype=bool)
 
 
 def examples(head: RelationHead, corpus: Sequence[Encoded], *, listed_only: bool) -> list[Example]:
@@ -145,13 +171,17 @@ def batch_scores(head: RelationHead, batch: Sequence[Sample]) -> Tensor:
     for sample in batch:
         scorer, own = sample.example.scorer, sample.example.pairs[sample.chosen]
         pruned = sample.example.graphs(sample.chosen)
-        vectors.append(scorer.vectors)
-        events.append(torch.from_numpy(scorer.layout.events + words))
-        graphs.append(replace(pruned, words=pruned.words + words))
-        pairs.append(torch.from_numpy(own + mentions))
+        # Only the words and mentions that these pairs use are projected.
+        used, nodes = pruned.words.unique(return_inverse=True)
+        named, ends = torch.from_numpy(own).unique(return_inverse=True)
+        heads = torch.from_numpy(scorer.layout.events)[named].to(used.device)
+        vectors.append(scorer.vectors[used])
+        events.append(torch.searchsorted(used, heads) + words)
+        graphs.append(replace(pruned, words=nodes + words))
+        pairs.append(ends + mentions)
         known.append(scorer.features(own))
         attention.append(attended(scorer.attention, torch.from_numpy(own)))
-        words, mentions = words + len(scorer.vectors), mentions + len(scorer.layout.events)
+        words, mentions = words + len(used), mentions + len(named)
     device = vectors[0].device
     reading = head.read(torch.cat(vectors), torch.cat(events), batch[0].example.output)
     by_pair = (torch.cat(parts).to(device) for parts in (pairs, known, attention))
@@ -166,4 +196,4 @@ def scored(head: RelationHead, found: Sequence[Example]) -> list[Scored]:
     for batch in grouped([Sample(e, np.ones(len(e.pairs), dtype=bool)) for e in found], 300):
         parts = batch_scores(head, batch).mean(0).cpu().split([len(s.chosen) for s in batch])
         scores |= {s.example: part.double().numpy() for s, part in zip(batch, parts, strict=True)}
-    return [Scored(example.document, example.pairs, scores[example]) for example in found]
+    return [Scored(e.document, e.pairs, scores[e], e.corpus) for e in found]

@@ -1,6 +1,9 @@
 """Train the relation head together with its encoders, in full or through low-rank adapters."""
 
-from collections.abc import Sequence
+import ctypes
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
@@ -36,8 +39,20 @@ class Tuned(nn.Module):
                 encoder.set_attn_implementation("eager")
         self._merges = [add_adapters(model, rank) for model in self.encoders] if rank else []
 
-    def encode(self, example: Example) -> None:
-        """Give the example the vectors that the encoders give it now."""
+    @contextmanager
+    def encoding(self, examples: Sequence[Example]) -> Iterator[None]:
+        """For a while, give the examples the vectors that the encoders give them now."""
+        _trim_heap()
+        before = [(e.scorer, e.scorer.vectors, e.scorer.attention) for e in examples]
+        try:
+            for example in examples:
+                self._encode(example)
+            yield
+        finally:
+            for scorer, vectors, attention in before:
+                scorer.vectors, scorer.attention = vectors, attention
+
+    def _encode(self, example: Example) -> None:
         scorer, words = example.scorer, example.document.words
         parts, attention = [], []
         for name, reader in self._readers.items():
@@ -76,11 +91,15 @@ class TunedTask:
         return self._task.batches(random)
 
     def forward(self, model: Tuned, batch: list[Sample]) -> Sequence[Output]:
-        for sample in batch:
-            model.encode(sample.example)
-        return self._task.forward(model.head, batch)
+        with model.encoding([sample.example for sample in batch]):
+            return self._task.forward(model.head, batch)
 
     def score(self, model: Tuned) -> float:
-        for example in self._dev:
-            model.encode(example)
-        return self._task.score(model.head)
+        with model.encoding(self._dev):
+            return self._task.score(model.head)
+
+
+def _trim_heap() -> None:
+    """Give freed memory back. Texts of many lengths fragment glibc's heap without bound."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -125,6 +125,11 @@ class ParserTask(SentenceTask[Parser]):
 
 
 class TriggerTask(SentenceTask[TriggerDetector]):
+    def __init__(
+        self, recipe: TriggerRecipe, train: Sequence[Document], dev: Sequence[Document]
+    ) -> None:
+        super().__init__(recipe, train, dev, lambda document: torch.tensor(tags(document)))
+
     def forward(self, model: TriggerDetector, batch: list[TaggedSentence]) -> list[Output]:
         sentences, targets = self.pad(batch)
         return [(model(sentences)[sentences.mask], targets[sentences.mask])]
@@ -150,8 +155,7 @@ def train_triggers(recipe: TriggerRecipe) -> float:
     for document in (*train, *dev):
         if not document.marked:
             raise InputError(f"{document.id}: has no mentions to learn from. Use annotated files.")
-    task = TriggerTask(recipe, train, dev, lambda document: torch.tensor(tags(document)))
-    return task.run(TriggerDetector, "triggers")
+    return TriggerTask(recipe, train, dev).run(TriggerDetector, "triggers")
 
 
 def _passages(treebank: Document) -> Iterator[Document]:

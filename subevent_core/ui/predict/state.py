@@ -36,7 +36,7 @@ def select(result: Document, stretch: Span | None, action: str | None = None) ->
 def selection(result: Document) -> Selection | None:
     """What is selected in this text."""
     text, stretch, action = st.session_state.get(_SELECTED) or (None, None, None)
-    if text != result.text:
+    if stretch is None or text != result.text:
         return None
     mention = _mention(result, stretch)
     return Selection(stretch[0], stretch[1], mention, action if mention else None)
