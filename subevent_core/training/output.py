@@ -17,10 +17,10 @@ _MODELS_READ = ("start", "teacher", "members")
 
 def head_of(recipe: Any) -> str | None:
     """The head that a recipe trains. An experiment saves none."""
-    if recipe.task in ("experiment", "folds") or getattr(recipe, "experiment", ""):
+    experiment: str = getattr(recipe, "experiment", "")
+    if recipe.task in ("experiment", "folds") or experiment:
         return None
-    head: str = getattr(recipe, "name", recipe.task)
-    return head
+    return str(getattr(recipe, "name", recipe.task))
 
 
 @contextmanager
