@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from subevent_core.ui.coreference import graph, pairs
+from subevent_core.ui.coreference import articles, graph, pairs
 
 st.title("Dutch coreference", anchor=False)
 st.caption("Whether two mentions are one event, a whole and its part, or neither.")
@@ -17,6 +17,6 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
 if view == "Two mentions":
     pairs.verdict(model, pairs.typed_pair())
 elif view == "Articles":
-    graph.explore(model, graph.articles())
+    graph.explore(model, articles.chosen())
 else:
     pairs.table(model)

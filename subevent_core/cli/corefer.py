@@ -3,23 +3,35 @@
 import json
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from subevent_core.cli.common import options
+from subevent_core.cli.common.output import Output, format_for
 from subevent_core.cli.predict import sources
 from subevent_core.errors import InputError
+from subevent_core.formats.listing import printable
 from subevent_core.nn import models
 
 if TYPE_CHECKING:
     from subevent_core.coreference.graph import ArticleGraph
     from subevent_core.formats.pairs import Pair
 
+_FORMATS = ("table", "json", "csv")
+
 
 @click.command("corefer")
 @sources
-@click.option("--format", "form", type=click.Choice(["table", "json", "csv"]), default="table")
+@options.output
+@options.overwrite
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(_FORMATS),
+    help="By default what the output's suffix says, else table.",
+)
 @click.option("--context/--no-context", default=True, help="Read a pair table's contexts, or not.")
 @click.option(
     "--save", metavar="NAME", help="Score labelled pairs, and keep the run for the pages."
@@ -35,7 +47,9 @@ if TYPE_CHECKING:
 @options.device
 def command(
     sources: tuple[str, ...],
-    form: str,
+    output: Path | None,
+    overwrite: bool,
+    form: str | None,
     context: bool,
     save: str | None,
     model: str,
@@ -45,7 +59,7 @@ def command(
 ) -> None:
     """Find which event mentions are the same event, and which are part of which.
 
-    Give articles for a graph of their events, or a table with the columns mention_a and mention_b
+    Give articles for their stories and events, or a table with the columns mention_a and mention_b
     for a label in each row. A FILE may be a folder, - for standard input, or dutch:test for the
     pairs of the bundled corpus.
     """
@@ -54,6 +68,10 @@ def command(
 
     from subevent_core.coreference import inputs
 
+    form = form or format_for(output, _FORMATS)
+    destination = Output(output, inputs=sources, overwrite=overwrite)
+    # Excel knows a file to be UTF-8 by its byte-order mark.
+    encoding = "utf-8-sig" if form == "csv" and destination.path else "utf-8"
     models.head_file(model, "coreference")
     given = inputs.read(sources, sys.stdin.buffer, labelled=save is not None)
     if given.articles and (save is not None or not context):
@@ -72,11 +90,14 @@ def command(
 
         articles = [replace(a, language=code(language)) if language else a for a in given.articles]
         lens = cache(lambda: subevent_core.load(parser=parser, device=device))
-        _print_graph(resolver.graph(articles, lens), form)
+        graph = resolver.graph(articles, lens)
+        for note in graph.notes:
+            click.echo(printable(note), err=True)
+        destination.write(_graph_text(graph, form).encode(encoding, "replace"))
         return
     topic = given.topic if context else given.topic.bare()
     outcome = resolver.outcome(topic)
-    _print_pairs(labelled(given.rows, outcome), form)
+    destination.write(_pairs_text(labelled(given.rows, outcome), form).encode(encoding, "replace"))
     if save is not None:
         from subevent_core.analysis.evaluation.coreference import run_of
         from subevent_core.coreference.models.outcome import macro_f1
@@ -86,32 +107,27 @@ def command(
         click.echo(f'Macro F1 {score:.1f}. Saved the run "{saved.name}" ({saved.id}).', err=True)
 
 
-def _print_graph(graph: "ArticleGraph", form: str) -> None:
+def _graph_text(graph: "ArticleGraph", form: str) -> str:
     from subevent_core.coreference.graph import COLUMNS
     from subevent_core.formats.io import tables
 
-    for note in graph.notes:
-        click.echo(note, err=True)
-    if form == "json":
-        click.echo(json.dumps(graph.record(), ensure_ascii=False))
-    elif form == "csv":
-        click.echo(tables.write(graph.rows(), COLUMNS), nl=False)
-    else:
-        click.echo("\n".join(graph.lines()))
+    if form == "csv":
+        return tables.write(graph.rows(), COLUMNS)
+    lines = [json.dumps(graph.record(), ensure_ascii=False)] if form == "json" else graph.lines()
+    return "".join(f"{line}\n" for line in lines)
 
 
-def _print_pairs(rows: "list[Pair]", form: str) -> None:
+def _pairs_text(rows: "list[Pair]", form: str) -> str:
     from subevent_core.formats import pairs
 
     if form == "csv":
-        click.echo(pairs.write(rows), nl=False)
-        return
-    for row in rows:
-        if form == "json":
-            click.echo(json.dumps(asdict(row), ensure_ascii=False))
-        else:
-            sign = {"a": ">", "b": "<"}.get(
-                row.whole or "", "=" if row.label == "IDENTITY" else "|"
-            )
-            mentions = " ".join(f"{row.mention_a} {sign} {row.mention_b}".split())
-            click.echo(f"{row.label:<10}  {row.probability:.2f}  {mentions}")
+        return pairs.write(rows)
+    if form == "json":
+        return "".join(json.dumps(asdict(row), ensure_ascii=False) + "\n" for row in rows)
+    return "".join(map(_line, rows))
+
+
+def _line(row: "Pair") -> str:
+    sign = {"a": ">", "b": "<"}.get(row.whole or "", "=" if row.label == "IDENTITY" else "|")
+    mentions = printable(f"{row.mention_a} {sign} {row.mention_b}")
+    return f"{row.label:<10}  {row.probability:.2f}  {mentions}\n"

@@ -8,6 +8,7 @@ from typing import IO
 
 from subevent_core import formats, limits
 from subevent_core.coreference import data, dutch
+from subevent_core.coreference.graph import check_size
 from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats import pairs as pair_tables
@@ -67,7 +68,7 @@ def read(sources: Sequence[str], stdin: IO[bytes], *, labelled: bool = False) ->
         for entry in entries():
             articles.append(entry.read())
             size += len(articles[-1].text)
-            limits.check(name, size, limits.MAX_CHARACTERS, "characters")
+            check_size(name, articles=len(articles), characters=size)
     return of_articles(name, articles)
 
 

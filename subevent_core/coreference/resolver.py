@@ -1,29 +1,37 @@
 """A loaded coreference model: labels for pairs of mentions, and graphs for articles."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple, replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.distance import squareform
+from torch.nn.functional import normalize
 
-from subevent_core import limits
-from subevent_core.coreference import data, retrieval
-from subevent_core.coreference.clauses import widened
-from subevent_core.coreference.graph import ArticleGraph, Found
+from subevent_core.coreference import clashes, data
+from subevent_core.coreference.across import Story
+from subevent_core.coreference.articles import Article
+from subevent_core.coreference.graph import ArticleGraph, Found, check_size
+from subevent_core.coreference.linking import Linking
 from subevent_core.coreference.models.bi import BiEncoder
+from subevent_core.coreference.models.context import surroundings
 from subevent_core.coreference.models.model import PairModel
-from subevent_core.coreference.models.outcome import PART_WHOLE, Outcome
+from subevent_core.coreference.models.outcome import IDENTITY, PART_WHOLE, Outcome
+from subevent_core.coreference.models.settings import MINILM, MINILM_LAYERS
+from subevent_core.coreference.stories import Likeness
 from subevent_core.document import Document
 from subevent_core.encoder.hub import Progress, fetch
+from subevent_core.encoder.pool import shared_pool
 from subevent_core.encoder.similarity import SentenceEmbedder
+from subevent_core.encoder.texts import frozen
 from subevent_core.errors import InputError
-from subevent_core.events import clustering
 from subevent_core.events.graph import Link
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.pairs import LABELS, Pair
 from subevent_core.lens import Lens
+from subevent_core.mentions import descriptions
 from subevent_core.nn import models
 from subevent_core.nn.hardware import choose_device, choose_dtype
 from subevent_core.syntax.words import with_words
@@ -47,7 +55,8 @@ class Resolver:
             progress: Follows the download of a bi-encoder's encoders, in bytes.
         """
         self.name, self.device = str(model), choose_device(device)
-        self.model = PairModel.load(models.head_file(model, "coreference"))
+        self.model = PairModel.load(file := models.head_file(model, "coreference"))
+        self.linking = Linking.beside(file)
         self.model.place(self.device, choose_dtype(self.device))
         for stage in (module for module in self.model.modules() if isinstance(module, BiEncoder)):
             for name in stage.layers:
@@ -71,24 +80,22 @@ class Resolver:
         return labelled(rows, self.outcome(data.from_rows(rows)))
 
     def outcome(self, topic: data.Topic) -> Outcome:
-        """Every probability for every pair of `topic`."""
-        for span in topic.spans:
-            pair_tables.check_mention(span.text)
-        if len(topic.spans) <= _ROWS_AT_ONCE:
-            return self.model.predict(topic.spans, topic.pairs)
-        cuts = range(_ROWS_AT_ONCE, len(topic.pairs), _ROWS_AT_ONCE)
-        parts = map(topic.take, np.split(np.arange(len(topic.pairs)), cuts))
-        return Outcome.join([self.model.predict(part.spans, part.pairs) for part in parts])
+        """Every probability for every pair of `topic`. Mentions that clash are not one event."""
+        outcome = self._scored(topic)
+        if self.model.config.setup == "type":  # It is told that every pair corefers.
+            return outcome
+        same = np.flatnonzero(outcome.labels == IDENTITY)
+        both = ((topic.spans[a].text, topic.spans[b].text) for a, b in topic.pairs[same])
+        return outcome.parted(same[[clashes.in_words(*texts) for texts in both]])
 
     def graph(
         self, articles: Iterable[str | Document], lens: Callable[[], Lens] | None = None
     ) -> ArticleGraph:
-        """The events in `articles`, merged across them, and their part-whole links.
+        """The stories in `articles`, the events of each, and their part-whole links.
 
         Args:
-            articles: Their own mentions are used as they are. Otherwise triggers are detected and
-                widened to phrases and clauses.
-            lens: Gives the model that detects them, if one is needed. By default `fast`.
+            articles: Their own mentions are used as they are. Otherwise they are detected.
+            lens: Gives the model that finds the events within an article. By default `fast`.
         """
         if self.model.config.setup == "type":
             raise InputError(
@@ -97,57 +104,73 @@ class Resolver:
             )
         documents = _named(articles)
         size = sum(len(document.text) for document in documents)
-        limits.check("The articles", size, limits.MAX_CHARACTERS, "characters")
-        found: list[Found] = []
-        notes = []
+        check_size("The articles", articles=len(documents), characters=size)
+        documents = [with_words(document) for document in documents]
         for document in documents:
-            if document.marked or document.mentions:
-                document = with_words(document)
-            else:
-                document = widened((lens or self._lens)().prepare(document))
-            for mention, span in zip(document.mentions, data.spans_of(document), strict=True):
+            for mention in document.mentions:
                 pair_tables.check_mention(mention.text, f'{document.id}: mention "{mention.id}"')
-                found.append(Found(*astuple(mention), article=document.id, span=span))
-            limits.check("The articles", len(found), limits.MAX_MENTIONS, "mentions")
-            if not document.mentions:
-                notes.append(f"No events were found in {document.id}.")
-        pairs, outcome = self.scored(spans := [own.span for own in found])
-        if len(pairs) < (possible := len(found) * (len(found) - 1) // 2):
-            notes.append(
-                f"{len(pairs):,} of {possible:,} pairs were scored: each mention with at most the "
-                f"{retrieval.MENTIONS} nearest by embedding, in its own and in similar articles."
-            )
-        events, links = self.resolve(spans, pairs, outcome)
-        members: list[list[Found]] = [[] for _ in set(events.tolist())]
-        for event, own in zip(events, found, strict=True):
-            members[event].append(own)
-        names = tuple(document.id for document in documents)
-        return ArticleGraph(tuple(map(tuple, members)), tuple(links), names, tuple(notes))
+        results, mentions = [], 0
+        for document in documents:
+            results.append((lens or self._lens)().predict(document))
+            check_size("The articles", mentions=(mentions := mentions + len(results[-1].mentions)))
+        return self.joined(results)
 
-    def resolve(
-        self, spans: Sequence[data.Excerpt], pairs: np.ndarray, outcome: Outcome
-    ) -> tuple[np.ndarray, list[Link]]:
-        """The event of each mention, and the links between those events."""
-        config, same = self.model.config, outcome.three_way[:, 0]
-        events = clustering.cluster(len(spans), pairs, same, config.cluster_threshold)
-        a, b = np.unique([span.article for span in spans], return_inverse=True)[1][pairs].T
-        needed = np.where(a == b, 0.5, config.link_threshold)
-        wholes = outcome.probabilities[:, [data.FIRST, data.SECOND]]
-        return events, clustering.link(events, pairs, wholes, needed)
+    def joined(self, results: Sequence[Document]) -> ArticleGraph:
+        """The graph of articles that `Lens.predict` has read. Each must have an id of its own."""
+        stories, told_stories = self.stories(results)
+        members: dict[tuple[int, int], list[Found]] = defaultdict(list)
+        links: list[tuple[int, Link]] = []
+        for number, story in enumerate(told_stories):
+            groups = story.groups(self.linking)
+            for told, group in zip(story.mentions, groups[story.events].tolist(), strict=True):
+                members[number, group].append(told.found)
+            links += [(number, k) for k in story.links(groups, self.model.config.link_threshold)]
+        places = {result.id: place for place, result in enumerate(results)}
+        order = sorted(members, key=lambda key: places[members[key][0].article])
+        event = {key: number for number, key in enumerate(order)}
+        numbered = (Link(event[s, k.whole], event[s, k.part], k.probability) for s, k in links)
+        return ArticleGraph(
+            tuple(tuple(members[key]) for key in order),
+            tuple(sorted(numbered, key=lambda link: -link.strength)),
+            tuple(places),
+            tuple(stories.tolist()),
+            tuple(f"{result.id}: {note}" for result in results for note in result.notes),
+            descriptions=tuple(
+                descriptions.best(found.description for found in members[key]) for key in order
+            ),
+        )
 
-    def scored(self, spans: Sequence[data.Excerpt]) -> tuple[np.ndarray, Outcome]:
-        """The pairs that retrieval proposes, and the outcome for each."""
-        if len(spans) < 2:
-            pairs = data.all_pairs(len(spans))
-            return pairs, self.model.predict(spans, pairs)
-        if isinstance(stage := next(iter(self.model.stages), None), BiEncoder):
-            mentions, sentences = stage.embeddings(stage.read(spans))
-        else:
-            mentions = self.embedder.embed([span.text for span in spans])
-            sentences = self.embedder.embed([span.context for span in spans])
-        articles, threshold = [span.article for span in spans], self.model.config.article_threshold
-        pairs = retrieval.candidates(mentions, sentences, articles, threshold)
-        return pairs, self.model.predict(spans, pairs)
+    def likeness(self, articles: Sequence[Document]) -> Likeness:
+        """How alike each two articles are. They must be split into words."""
+        return Likeness.of(articles, lambda texts: self._embed([*map(data.Excerpt, texts)])[:, 0])
+
+    def stories(self, results: Sequence[Document]) -> tuple[np.ndarray, Iterator[Story]]:
+        """The story of each article, and each story with its events scored."""
+        likeness = self.likeness(results)
+        numbers, chances = (
+            likeness.stories(self.linking),
+            squareform(likeness.chances(self.linking)),
+        )
+
+        def scored(own: np.ndarray) -> Story:
+            articles = [Article.of(results[index]) for index in own]
+            return Story(articles, chances[np.ix_(own, own)], self._embed, self._scored)
+
+        return numbers, (scored(np.flatnonzero(numbers == n)) for n in range(numbers.max() + 1))
+
+    def _scored(self, topic: data.Topic) -> Outcome:
+        for span in topic.spans:
+            pair_tables.check_mention(span.text)
+        if len(topic.spans) <= _ROWS_AT_ONCE:
+            return self.model.predict(topic.spans, topic.pairs)
+        cuts = range(_ROWS_AT_ONCE, len(topic.pairs), _ROWS_AT_ONCE)
+        parts = map(topic.take, np.split(np.arange(len(topic.pairs)), cuts))
+        return Outcome.join([self.model.predict(part.spans, part.pairs) for part in parts])
+
+    def _embed(self, spans: Sequence[data.Excerpt]) -> np.ndarray:
+        # The shipped model reads the same layers, so it finds these means remembered.
+        means = frozen(MINILM, MINILM_LAYERS, shared_pool(self.device, self.model.dtype))
+        return normalize(means([*map(surroundings, spans)])[:, :, -1], dim=-1).cpu().numpy()
 
 
 def labelled(rows: Sequence[Pair], outcome: Outcome) -> list[Pair]:

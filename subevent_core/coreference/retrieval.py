@@ -4,45 +4,43 @@ from collections.abc import Sequence
 
 import numpy as np
 
-#: A mention is compared with this many mentions, from its article and this many nearest articles.
-MENTIONS, ARTICLES = 32, 12
+#: An article is compared with this many others, and a mention with this many in each of those.
+ARTICLES, MENTIONS = 8, 3
 _ROWS_AT_ONCE = 512
 
 
-def candidates(
-    mentions: np.ndarray, sentences: np.ndarray, articles: Sequence[str], threshold: float
-) -> np.ndarray:
-    """Pairs of indices, the lower first. Shape (at most MENTIONS times the mentions, 2).
+def neighbours(chances: np.ndarray) -> np.ndarray:
+    """Which articles are compared: each with its likeliest. Shapes (articles, articles)."""
+    itself = np.eye(len(chances), dtype=bool)
+    chosen = np.zeros_like(itself)
+    np.put_along_axis(chosen, _highest(np.where(itself, -1, chances), ARTICLES), True, axis=1)
+    return np.asarray((chosen | chosen.T) & ~itself)
 
-    Nearness is the sum of the cosines between two mentions, their sentences and their articles.
+
+def candidates(
+    vectors: np.ndarray, events: np.ndarray, articles: Sequence[np.ndarray], compared: np.ndarray
+) -> np.ndarray:
+    """For each two events that are near, their nearest two mentions. Shape (pairs, 2).
 
     Args:
-        mentions: An embedding of each mention. Shape (mentions, width).
-        sentences: An embedding of each mention's sentence.
-        articles: The name of each mention's article.
-        threshold: Articles with a lower cosine are about different things, and are not compared.
+        vectors: The higher the product of two, the nearer those mentions. Shape (mentions, width).
+        events: The event of each mention.
+        articles: The mentions of each article.
+        compared: See `neighbours`.
     """
-    owner = np.unique(articles, return_inverse=True)[1]
-    members = np.split(owner.argsort(kind="stable"), np.bincount(owner).cumsum()[:-1])
-    topics = _unit(np.stack([sentences[own].mean(0) for own in members]))
-    vectors = np.hstack([_unit(mentions), _unit(sentences), topics[owner]])
-    found = []
-    for number, own in enumerate(members):
-        cosines = topics @ topics[number]
-        near = {number, *(n for n in _highest(cosines, ARTICLES + 1) if cosines[n] >= threshold)}
-        pool = np.concatenate([members[other] for other in sorted(near)])
-        for rows in np.split(own, range(_ROWS_AT_ONCE, len(own), _ROWS_AT_ONCE)):
-            nearness = np.where(rows[:, None] == pool, -np.inf, vectors[rows] @ vectors[pool].T)
-            chosen = pool[_highest(nearness, MENTIONS)]
-            found.append(np.column_stack([rows.repeat(chosen.shape[1]), chosen.ravel()]))
-    pairs = np.unique(np.sort(np.concatenate(found), axis=1), axis=0)
-    return np.asarray(pairs[pairs[:, 0] != pairs[:, 1]])
+    found, nearness = [np.zeros((0, 2), int)], [np.zeros(0)]
+    for a, b in np.argwhere(compared):
+        own, pool = articles[a], articles[b]
+        for start in range(0, len(own) if len(pool) else 0, _ROWS_AT_ONCE):
+            rows = own[start : start + _ROWS_AT_ONCE]
+            products = vectors[rows] @ vectors[pool].T
+            chosen = _highest(products, MENTIONS)
+            found.append(np.column_stack([rows.repeat(chosen.shape[1]), pool[chosen].ravel()]))
+            nearness.append(np.take_along_axis(products, chosen, axis=1).ravel())
+    pairs = np.sort(np.concatenate(found), axis=1)[np.argsort(-np.concatenate(nearness))]
+    return np.asarray(pairs[np.unique(events[pairs] @ [len(events), 1], return_index=True)[1]])
 
 
 def _highest(values: np.ndarray, count: int) -> np.ndarray:
     count = min(count, values.shape[-1])
     return np.argpartition(-values, count - 1)[..., :count]
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9))

@@ -2,6 +2,7 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from statistics import fmean
 
 import networkx as nx
@@ -19,13 +20,23 @@ def components(count: int, pairs: np.ndarray) -> np.ndarray:
 
 
 def cluster(
-    count: int, pairs: np.ndarray, same: np.ndarray, threshold: float, *, by_pair: bool = False
+    count: int,
+    pairs: np.ndarray,
+    same: np.ndarray,
+    threshold: float,
+    *,
+    by_pair: bool = False,
+    counted: Callable[[list[int], list[int]], float] | None = None,
 ) -> np.ndarray:
-    """Each mention's event, numbered in order of first mention.
+    """Each item's cluster, numbered in order of first item.
 
     Average linkage: two clusters merge if the mean of `same` over the scored pairs between them
     is over `threshold`. Those with the highest mean go first, or with `by_pair` those with the
     likeliest single pair.
+
+    Args:
+        counted: How many pairs between two clusters the mean is over, if unscored ones are to
+            count as 0. Infinity keeps the two apart.
     """
     component = components(count, pairs[same > threshold])
     near = (component[pairs[:, 0]] == component[pairs[:, 1]]) & (pairs[:, 0] != pairs[:, 1])
@@ -35,15 +46,22 @@ def cluster(
         totals[a][b] = totals[b][a] = value, 1
         queue.append((-value, min(a, b), max(a, b)))
     heapq.heapify(queue)
-    first = np.arange(count)  # A cluster goes by the number of its first mention.
+    first = np.arange(count)  # A cluster goes by the number of its first item.
+    members = [[item] for item in range(count)]
     while queue and -queue[0][0] > threshold:
         negated, a, b = heapq.heappop(queue)
         if by_pair:
             a, b = sorted(first[[a, b]].tolist())
-        total, size = totals[a].get(b, (threshold, 1))
-        if total / size <= threshold or not (by_pair or total / size == -negated):
-            continue  # One of the two has grown since this was queued.
-        first[first == b] = a
+        if b not in totals[a]:
+            continue
+        total, size = totals[a][b]
+        if (mean := total / (counted(members[a], members[b]) if counted else size)) <= threshold:
+            continue
+        if mean < -negated and not by_pair:  # It was queued with more than it has now.
+            heapq.heappush(queue, (-mean, a, b))
+            continue
+        first[members[b]] = a
+        members[a] += members[b]
         for other, (total, size) in totals.pop(b).items():
             del totals[other][b]
             if other != a:
@@ -55,34 +73,30 @@ def cluster(
     return np.unique(first, return_inverse=True)[1]
 
 
-def link(
-    events: np.ndarray, pairs: np.ndarray, wholes: np.ndarray, needed: np.ndarray
-) -> list[Link]:
-    """The links between events, less the weakest of any that would make a cycle.
+def link(events: np.ndarray, pairs: np.ndarray, wholes: np.ndarray, threshold: float) -> list[Link]:
+    """The links between events whose mean over their own pairs is over `threshold`.
 
-    A link's probability is the mean over its own pairs, so two parts of one whole are not thereby
-    related.
+    Two parts of one whole are not thereby related.
 
     Args:
-        wholes: The probability that the first or the second mention is the whole. Shape (pairs, 2).
-        needed: A threshold for each pair. A link's mean must be over the lowest of its pairs'.
+        wholes: The probability that the first or the second item is the whole. Shape (pairs, 2).
     """
     votes = defaultdict(list)
-    scored = np.column_stack([wholes, needed]).tolist()
-    for (a, b), (first, second, threshold) in zip(events[pairs].tolist(), scored, strict=True):
+    for (a, b), (first, second) in zip(events[pairs].tolist(), wholes.tolist(), strict=True):
         if a != b:
-            votes[a, b].append((first, threshold))
-            votes[b, a].append((second, threshold))
-    likely = [
-        Link(*ends, mean)
-        for ends, own in votes.items()
-        if (mean := fmean(value for value, _ in own)) > min(threshold for _, threshold in own)
-    ]
+            votes[a, b].append(first)
+            votes[b, a].append(second)
+    return [Link(*ends, mean) for ends, own in votes.items() if (mean := fmean(own)) > threshold]
+
+
+def acyclic(links: Iterable[Link]) -> list[Link]:
+    """The links in their order, less each that repeats one before it or would close a cycle."""
     graph: nx.DiGraph[int] = nx.DiGraph()
-    links = []
-    for found in sorted(likely, key=lambda found: -(found.probability or 0)):
-        graph.add_nodes_from((found.whole, found.part))
-        if not nx.has_path(graph, found.part, found.whole):
-            graph.add_edge(found.whole, found.part)
-            links.append(found)
-    return links
+    kept = []
+    for found in links:
+        whole, part = found.whole, found.part
+        graph.add_nodes_from((whole, part))
+        if not graph.has_edge(whole, part) and not nx.has_path(graph, part, whole):
+            graph.add_edge(whole, part)
+            kept.append(found)
+    return kept

@@ -5,14 +5,15 @@ from html import escape
 
 from subevent_core.coreference.graph import Found
 from subevent_core.figures import palette
-from subevent_core.figures.text import Highlight, running_text
+from subevent_core.figures.text import Highlight, isolated, running_text
 
 
 def sentence(found: Found) -> str:
-    """A mention highlighted in its sentence, under its article's name, as HTML."""
+    """A mention highlighted in its sentence, under its article and description, as HTML."""
     start = found.span.offset
     mark = Highlight(start, start + len(found.span.text), palette.SELECTED)
-    source = f'<div style="opacity:.65;font-size:.8em">{escape(found.article)}</div>'
+    said = f"{isolated(found.article)} · {isolated(str(found.description))}"
+    source = f'<div style="opacity:.65;font-size:.8em">{escape(said)}</div>'
     return source + running_text(found.span.context, [mark])
 
 

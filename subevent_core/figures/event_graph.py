@@ -4,20 +4,31 @@ What can be clicked has the id `event:N` or `link:N`, where N indexes the graph'
 links. `target` reads such an id.
 """
 
-from collections import defaultdict
+from collections.abc import Sequence
 from html import escape
-from textwrap import fill
+from textwrap import wrap
 from typing import Any
 
 from pyvis.network import Network
 
 from subevent_core.document import COREF, PARENT_CHILD, Mention, Relation
-from subevent_core.events.graph import EventGraph, Link
+from subevent_core.events.graph import MARGIN, Entry, EventGraph, Link
 from subevent_core.figures import palette
 from subevent_core.figures.text import isolated, shortened
+from subevent_core.normalise import whole
 
 MAX_LINKS = 150
-_ROW, _GAP, _LETTER, _PADDING = 36, 76, 7.6, 9
+#: A link below this probability is dashed.
+WEAK = 0.7
+#: How to read the picture.
+LEGEND = (
+    f"Parts stand indented under their whole, and a link below {WEAK} is dashed. ◆ counts the "
+    "mentions of one event. An event that may not have happened is marked in brackets."
+)
+ONE_WHOLE = f"Each event is under its likeliest whole, or a smaller one within {MARGIN} of that."
+#: Names are wrapped to keep the picture this wide, as long as `_LETTERS` fit on a line.
+_WIDTH, _LETTERS, _LINES = 460, 24, 3
+_INDENT, _BOX, _LINE, _GAP, _LETTER, _PADDING = 62, 28, 14, 8, 7.0, 9
 _LINK = palette.LABELS[PARENT_CHILD].colour
 _OWN = palette.ORANGE
 Graph = EventGraph[Mention]
@@ -35,47 +46,53 @@ def target(graph: Graph, id: object) -> Mention | Relation | None:
 
 
 def network(
-    graph: Graph, selected: Mention | None = None, *, lines: int = 1, limit: int | None = None
+    graph: Graph, selected: Mention | None = None, entries: Sequence[Entry] | None = None
 ) -> Network:
-    """Wholes on the left, their parts to the right, and each link's probability on its line.
+    """A box for each event, parts indented under their whole, and probabilities on the lines.
 
     Args:
-        lines: How many a name may take.
-        limit: The most boxes to draw.
+        entries: The lines of an outline to draw. By default the graph's connected events.
     """
-    entries, step = graph.connected()[:limit], _ROW + 14 * (lines - 1)
-    labels = {event: _name(graph, event, 22, lines) for _, event, _ in entries}
-    widths: dict[int, float] = defaultdict(float)
-    for depth, event, _ in entries:
-        letters = max(map(len, labels[event].split("\n")))
-        widths[depth] = max(widths[depth], _LETTER * letters + 2 * _PADDING + 10)
     drawing = Network(directed=True)
     drawing.options = _OPTIONS
     # For each depth, the node that the next line leaves from.
     tails: dict[int, str] = {}
     drawn: set[int] = set()
-    y, last_depth = -step, 0
-    for row, (depth, event, link) in enumerate(entries):
-        if depth <= last_depth:  # A first part shares its whole's row.
-            y += step + (step // 3 if row and not depth else 0)
-        left = sum(widths[column] + _GAP for column in range(depth))
+    top = 0
+    for row, (depth, event, link) in enumerate(graph.connected() if entries is None else entries):
+        left = depth * _INDENT
+        lines = _lines(graph, event, max(int((_WIDTH - left - 2 * _PADDING) / _LETTER), _LETTERS))
+        width, height = _LETTER * max(map(len, lines)) + 8, _BOX + _LINE * (len(lines) - 1)
+        top += _GAP if row and not depth else 0
+        y, top = top + height // 2, top + height + _GAP
         id = f"event:{event}:{row}" if event in drawn else f"event:{event}"
         drawing.add_node(
             id,
-            labels[event],
-            x=left + widths[depth] / 2,
+            "\n".join(map(isolated, lines)),
+            x=left + width / 2 + _PADDING,
             y=y,
             title=_mentions(graph.events[event]),
-            widthConstraint={"minimum": widths[depth] - 2 * _PADDING},
+            widthConstraint={"minimum": width},
             shapeProperties={"borderRadius": 5, "borderDashes": event in drawn and [4, 3]},
             **_look(depth, selected in graph.events[event]),
         )
         if link:
             tails[depth - 1] = _connect(drawing, graph, link, tails[depth - 1], id, left, y)
-        tails[depth], last_depth = id, depth
+        tails[depth] = _corner(drawing, f"foot:{row}", left + _PADDING, y + height // 2)
         drawn.add(event)
-    drawing.height = f"{y + step + 16}px"
+    drawing.height = f"{top + 8}px"
     return drawing
+
+
+def around(entries: Sequence[Entry], event: int, limit: int) -> list[Entry]:
+    """`limit` lines of an outline that hold `event`, after the wholes of the first of them."""
+    place = next(row for row, entry in enumerate(entries) if entry[1] == event)
+    start = place - place % limit
+    kept = list(entries[start : start + limit])
+    for entry in reversed(entries[:start]):
+        if entry[0] < kept[0][0]:
+            kept.insert(0, entry)
+    return kept
 
 
 def outline(graph: Graph, selected: Mention | None = None) -> str:
@@ -87,7 +104,7 @@ def outline(graph: Graph, selected: Mention | None = None) -> str:
         item = (
             f'<mark data-id="event:{event}" title="{escape(_mentions(mentions))}" '
             f'style="color:inherit;background:{tint};padding:0 .2em;'
-            f'font-weight:{400 if depth else 650}">{escape(_name(graph, event, 80))}</mark>'
+            f'font-weight:{400 if depth else 650}">{escape(_name(graph, event))}</mark>'
         )
         if link:
             item = (
@@ -102,13 +119,26 @@ def outline(graph: Graph, selected: Mention | None = None) -> str:
     return f'<ul class="lens-outline" style="{style}">{"".join(items)}</ul>'
 
 
-def _name(graph: Graph, event: int, length: int, lines: int = 1) -> str:
-    """The event's name, marked with the count of its mentions if it has several."""
-    mentions, name = len(graph.events[event]), shortened(graph.name(event), length * lines)
-    if lines > 1:
-        name = fill(name, length + 2, max_lines=lines, placeholder="…")
+def _name(graph: Graph, event: int) -> str:
+    return isolated(shortened(graph.name(event), 100)) + _marks(graph, event)
+
+
+def _lines(graph: Graph, event: int, letters: int) -> list[str]:
+    *lines, last = wrap(graph.name(event), letters, max_lines=_LINES, placeholder="…") or [""]
+    marked = last + (marks := _marks(graph, event))
+    return [*lines, marked] if len(marked) <= letters else [*lines, last, marks.strip()]
+
+
+def _marks(graph: Graph, event: int) -> str:
+    """Whether the event happened, and the count of its mentions if it has several."""
+    status, mentions = graph.status(event), len(graph.events[event])
     count = f" {palette.LABELS[COREF].mark}{mentions}" if mentions > 1 else ""
-    return "\n".join(map(isolated, name.split("\n"))) + count
+    return (f" [{status}]" if status else "") + count
+
+
+def _corner(drawing: Network, id: str, x: float, y: int) -> str:
+    drawing.add_node(id, " ", "dot", _LINK, x=x, y=y, size=0.1, borderWidth=0)
+    return id
 
 
 def _connect(
@@ -116,17 +146,19 @@ def _connect(
 ) -> str:
     """Draw a line down from `tail` and across to `child`. Returns its corner, the next tail."""
     index, why = graph.links.index(link), _why(graph, link)
-    corner = f"corner:{index}"
-    drawing.add_node(corner, " ", "dot", _LINK, x=left - _GAP + 16, y=y, size=0.1, borderWidth=0)
+    corner = _corner(drawing, f"corner:{index}", left - _INDENT + _PADDING, y)
     drawing.add_edge(tail, corner, arrows="", chosen=False)
     arrow = {"to": {"enabled": True, "scaleFactor": 0.5}}
     look = {"color": _OWN, "width": 3} if link.probability is None else {}
-    drawing.add_edge(corner, child, id=f"link:{index}", title=why, arrows=arrow, **look)
+    dashes = link.strength < WEAK and [4, 4]
+    drawing.add_edge(
+        corner, child, id=f"link:{index}", title=why, arrows=arrow, dashes=dashes, **look
+    )
     drawing.add_node(
         f"link:{index}",
         _probability(link),
         "text",
-        x=left - _GAP / 2 + 4,
+        x=left - _INDENT / 2 + 2,
         y=y - 9,
         title=why,
         font={"size": 12},
@@ -148,12 +180,12 @@ def _look(depth: int, selected: bool) -> dict[str, Any]:
 
 
 def _mentions(event: tuple[Mention, ...]) -> str:
-    return shortened(", ".join(f"{isolated(m.text)} ({m.id})" for m in event), 300)
+    return shortened(", ".join(f"{isolated(whole(m.text))} ({m.id})" for m in event), 300)
 
 
 def _why(graph: Graph, link: Link) -> str:
-    part, whole = (shortened(graph.events[n][0].text) for n in (link.part, link.whole))
-    said = f"“{isolated(part)}” is part of “{isolated(whole)}”."
+    names = (isolated(shortened(graph.name(n), 80)) for n in (link.part, link.whole))
+    said = "“{}” is part of “{}”.".format(*names)
     return f"{said} Click to see why." if link.relation else said
 
 

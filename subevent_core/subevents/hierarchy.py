@@ -1,11 +1,15 @@
 """A document's relations as events inside events, for outlines and pictures."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
 
 import networkx as nx
 
 from subevent_core.document import COREF, PARENT_CHILD, SUBEVENT_LABELS, Document, Mention, Relation
 from subevent_core.events.graph import EventGraph, Link
+from subevent_core.mentions import descriptions
 
 
 class Hierarchy(EventGraph[Mention]):
@@ -30,7 +34,28 @@ class Hierarchy(EventGraph[Mention]):
             if relation.label in SUBEVENT_LABELS and ends[0] != ends[1]:
                 best[ends if relation.label == PARENT_CHILD else (ends[1], ends[0])] = relation
         links = (Link(*ends, best[ends].probability, best[ends]) for ends in sorted(best))
-        return cls(events, tuple(links)).direct()
+        described = _Described(document, events) if document.parsed else ()
+        return cls(events, tuple(links), descriptions=described).direct()
+
+
+class _Described(Sequence[descriptions.Description]):
+    """Each event's description, made when it is first asked for. A page draws few of them."""
+
+    def __init__(self, document: Document, events: Sequence[Sequence[Mention]]) -> None:
+        self._document, self._events = document, events
+        self._known: dict[int, descriptions.Description] = {}
+
+    def __len__(self) -> int:
+        return len(self._events)
+
+    def __getitem__(self, event: Any) -> Any:
+        if event not in self._known:
+            self._known[event] = descriptions.best(map(self._describe, self._events[event]))
+        return self._known[event]
+
+    @cached_property
+    def _describe(self) -> Callable[[Mention], descriptions.Description]:
+        return descriptions.describer(self._document)
 
 
 def _strength(relation: Relation) -> float:

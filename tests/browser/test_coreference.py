@@ -14,16 +14,30 @@ def test_two_mentions_get_a_label_and_a_similarity(page, visit, settle):
     expect(page.get_by_test_id("stMetricValue")).to_have_text("1.00")
 
 
-def test_a_click_in_the_graph_leads_to_the_sentences(page, visit, settle, click_node):
+def test_articles_give_stories_whose_events_lead_to_sentences(page, visit, settle, click_node):
     visit("coreference?view=Articles")
     page.locator(".lens-network canvas").wait_for()
     nodes = "box.network.body.data.nodes.get()"
     unselected = f"box => {nodes}.find(n => n.shape == 'box' && n.borderWidth != 4).id"
     event = page.locator(".lens-network").evaluate(unselected)
-    first = page.locator(".lens-text mark").first
-    before = first.inner_text()
+    first = page.locator(".lens-text").first
+    before = first.inner_html()
     click_node(event)
-    expect(first).not_to_have_text(before)
+    settle()
+    assert first.inner_html() != before
+
+    page.get_by_label("Articles, with a line").fill("De veerboot zonk na een botsing bij Texel.")
+    page.get_by_role("button", name="Find the events").click()
+    expect(first).to_contain_text("veerboot")
+    settle()
+    for name in ("Story", "Event"):
+        box = page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(name, exact=True))
+        shown = box.inner_text() + box.locator("input").input_value()
+        assert "veerboot" in shown or "botsing" in shown
+    page.reload()
+    expect(first).to_contain_text("veerboot")
+    page.go_back()
+    expect(first).not_to_contain_text("veerboot")
     settle()
 
 

@@ -10,6 +10,7 @@ from subevent_core.coreference.data import THREE_WAY, all_pairs
 from subevent_core.coreference.models import ensemble
 from subevent_core.coreference.models.outcome import Outcome, decide, macro_f1
 from subevent_core.events import clustering
+from subevent_core.events.graph import Link
 from subevent_core.scoring.clusters import cluster_scores
 
 generators = st.integers(0, 10_000).map(np.random.default_rng)
@@ -29,41 +30,35 @@ def test_identity_is_transitive():
     assert found.tolist() == [0, 0, 1, 0]
 
 
+@given(generators, st.integers(2, 25), st.floats(0.1, 0.6))
+def test_unscored_pairs_can_count_as_zero(generator, count, threshold):
+    pairs = all_pairs(count)
+    same = generator.random(len(pairs)) * (scored := generator.random(len(pairs)) < 0.6)
+    sparse = clustering.cluster(
+        count, pairs[scored], same[scored], threshold, counted=lambda a, b: len(a) * len(b)
+    )
+    assert sparse.tolist() == clustering.cluster(count, pairs, same, threshold).tolist()
+
+
 def test_two_parts_of_one_whole_are_not_linked():
-    probabilities = np.array([[0, 0.9, 0, 0.1], [0, 0.8, 0, 0.2], [0, 0.1, 0.1, 0.8]])
-    links = clustering.link(np.arange(3), all_pairs(3), probabilities[:, 1:3], np.full(3, 0.5))
+    wholes = np.array([[0.9, 0], [0.8, 0], [0.1, 0.1]])
+    links = clustering.link(np.arange(3), all_pairs(3), wholes, 0.5)
     assert [(link.whole, link.part) for link in links] == [(0, 1), (0, 2)]
 
 
-def test_a_link_needs_only_the_lowest_threshold_of_its_pairs():
-    events, pairs = np.array([0, 0, 1]), np.array([[0, 2], [1, 2]])
-    probabilities = np.array([[0, 0.7, 0, 0.3], [0, 0.5, 0, 0.5]])
-    assert not clustering.link(events, pairs, probabilities[:, 1:3], np.array([0.8, 0.8]))
-    [found] = clustering.link(events, pairs, probabilities[:, 1:3], np.array([0.8, 0.5]))
-    assert found.probability == pytest.approx(0.6)
+def test_a_link_that_repeats_another_or_closes_a_cycle_is_dropped():
+    links = [Link(0, 1, 0.9), Link(1, 2, 0.8), Link(0, 1, 0.7), Link(2, 0, 0.6), Link(1, 1, 0.6)]
+    assert clustering.acyclic(links) == links[:2]
 
 
-def test_the_weakest_link_of_a_cycle_is_dropped():
-    probabilities = np.array([[0, 0.9, 0, 0.1], [0, 0, 0.6, 0.4], [0, 0.8, 0, 0.2]])
-    links = clustering.link(np.arange(3), all_pairs(3), probabilities[:, 1:3], np.full(3, 0.5))
-    assert [(link.whole, link.part) for link in links] == [(0, 1), (1, 2)]
-
-
-def test_candidates_grow_with_the_collection_and_hold_the_near_pairs():
+def test_candidates_grow_with_the_story_and_hold_the_near_pairs():
     generator = np.random.default_rng(0)
-    mentions, sentences = np.tile(generator.normal(size=(2, 600, 16)), (1, 2, 1))
-    pairs = retrieval.candidates(mentions, sentences, [str(n // 10) for n in range(1200)], -1)
-    assert len(pairs) <= retrieval.MENTIONS * 1200
-    assert (pairs[:, 0] < pairs[:, 1]).all()
-    assert {(n, n + 600) for n in range(600)} <= set(map(tuple, pairs.tolist()))
-
-
-def test_articles_about_different_things_are_not_compared():
-    vectors = np.array([[1.0, 0], [1, 0.1], [0, 1], [0.1, 1]])
-    assert retrieval.candidates(vectors, vectors, "a b c c".split(), 0.5).tolist() == [
-        [0, 1],
-        [2, 3],
-    ]
+    vectors = np.tile(generator.normal(size=(10, 64)), (120, 1))
+    compared = retrieval.neighbours(generator.random((120, 120)))
+    pairs = retrieval.candidates(vectors, np.arange(1200), np.split(np.arange(1200), 120), compared)
+    assert len(pairs) <= 2 * retrieval.ARTICLES * retrieval.MENTIONS * 1200
+    assert compared[*(pairs // 10).T].all() and not compared.diagonal().any()
+    assert (pairs[:, 0] % 10 == pairs[:, 1] % 10).sum() == 10 * compared.sum() // 2
 
 
 def test_cluster_scores_match_a_worked_example():

@@ -11,7 +11,6 @@ from subevent_core.coreference import dutch
 from subevent_core.coreference.resolver import Resolver
 from subevent_core.encoder.tuning import Backbone
 from subevent_core.errors import InputError, ModelError
-from subevent_core.figures import event_graph
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.nn import models
 from subevent_core.training import recipe
@@ -120,21 +119,6 @@ def test_the_shipped_model_gets_plain_cases(resolver):
     assert resolver.compare("De spits scoorde een doelpunt", "de voetbalwedstrijd").whole == "b"
 
 
-def test_a_graph_keeps_every_mention_and_leads_back_to_its_sentence(resolver):
-    articles = [article for story in dutch.stories("dev")[:4] for article in story.articles]
-    graph, texts = resolver.graph(articles), {a.id: a.text for a in articles}
-    rows = graph.rows()
-    assert len(rows) == sum(len(article.mentions) for article in articles)
-    assert all(
-        texts[r["article"]][r["start"] : r["end"]] == r["text"] in r["sentence"] for r in rows
-    )
-    assert any(len({found.article for found in event}) > 1 for event in graph.events)
-    assert sorted(event for _, event, _ in graph.outline()) == [*range(len(graph.events))]
-    assert "pairs were scored" in graph.notes[0]
-    boxes = [id for id in event_graph.network(graph, lines=2).get_nodes() if "event" in id]
-    assert boxes == [f"event:{event}" for _, event, _ in graph.connected()]
-
-
 def test_the_command_labels_a_table_in_order_and_saves_a_run(table):
     result = run(table, "--format", "json", "--save", "mine")
     lines = [json.loads(line) for line in result.stdout.splitlines()]
@@ -144,15 +128,6 @@ def test_the_command_labels_a_table_in_order_and_saves_a_run(table):
     assert all((line["whole"] is None) == (line["label"] != "PART-WHOLE") for line in lines)
     saved = Store().load("mine")
     assert [saved.scheme.labels[n] for n in saved["predicted"]] == [x["label"] for x in lines]
-
-
-def test_the_command_finds_mentions_in_articles(tmp_path, lens, monkeypatch):
-    monkeypatch.setattr("subevent_core.load", lambda **_: lens)
-    for name in ("a", "b"):
-        (tmp_path / f"{name}.txt").write_text("Tijdens de storm waaide het dak van de school.")
-    graph = json.loads(run(tmp_path, "--format", "json").stdout)
-    storm = next(e["mentions"] for e in graph["events"] if "storm" in e["mentions"][0]["text"])
-    assert {mention["article"] for mention in storm} == {"a", "b"}
 
 
 def test_bad_input_is_one_line_and_status_2(resolver):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from html.parser import HTMLParser
 from itertools import combinations
 
@@ -10,6 +11,7 @@ from subevent_core.figures import palette
 from subevent_core.figures.text import Highlight, direction, running_text
 from subevent_core.figures.text.mentions import marked_text, stretch
 from subevent_core.figures.text.passages import passages
+from subevent_core.mentions.descriptions import Description
 from subevent_core.subevents.hierarchy import Hierarchy
 
 
@@ -121,6 +123,30 @@ def test_thinning_keeps_the_likeliest():
 
     assert kept(every_whole=False) == {(1, 2), (0, 3)}
     assert kept(every_whole=True, limit=1) == {(1, 2)}
+
+
+def test_a_much_likelier_whole_goes_before_a_nearer_one():
+    for nearer, whole in ((0.65, 0), (0.9, 1)):
+        hierarchy = Hierarchy.of(events(3, [(0, 1, 0.9), (0, 2, 0.93), (1, 2, nearer)]))
+        shown = hierarchy.thinned(every_whole=False)
+        assert {(link.whole, link.part) for link in shown.links} == {(0, 1), (whole, 2)}
+
+
+def test_four_levels_fit_half_a_page_and_weak_links_are_dashed():
+    document = events(4, [(0, 1, 0.9), (1, 2, 0.55), (2, 3, 0.8)])
+    long = Description("the storm blew the roofs off two schools in Ghent", "blew", "denied", 0)
+    network = drawing.network(replace(Hierarchy.of(document), descriptions=(long,) * 4))
+    for box in boxes(network):
+        assert box["label"].split() == [*long.text.split(), "[denied]"]
+        assert box["x"] + box["widthConstraint"]["minimum"] / 2 < 480
+    assert [bool(edge["dashes"]) for edge in network.edges if "id" in edge] == [False, True, False]
+
+
+def test_a_chosen_event_is_drawn_with_its_wholes_however_late_it_comes():
+    entries = Hierarchy.of(
+        events(30, [(0, 1, 0.9), *((1, n, 0.9) for n in range(2, 30))])
+    ).connected()
+    assert [event for _, event, _ in drawing.around(entries, 27, 5)] == [0, 1, 25, 26, 27, 28, 29]
 
 
 def test_the_outline_shows_an_event_that_only_has_several_mentions():

@@ -161,12 +161,6 @@ class BiEncoder(nn.Module):
             sentence=self._views(sentences.unbind(1), known=placed, of_sentences=True),
         )
 
-    def embeddings(self, reading: MentionViews) -> tuple[np.ndarray, np.ndarray]:
-        """A vector for each mention and one for its sentence, to retrieve candidates by."""
-        mentions = reading.alone[self._first - 1].whitened
-        sentences = reading.sentence[-1].whitened_by_event
-        return mentions.cpu().numpy(), sentences.cpu().numpy()
-
     def compare(self, reading: MentionViews, pairs: np.ndarray) -> Tensor:
         """Shape (pairs, classes)."""
         a, b = reading.traits[pairs[:, 0]], reading.traits[pairs[:, 1]]

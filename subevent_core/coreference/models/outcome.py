@@ -41,6 +41,13 @@ class Outcome:
         """The outcome for some of the pairs."""
         return Outcome(self.probabilities[rows], self.labels[rows])
 
+    def parted(self, rows: np.ndarray) -> "Outcome":
+        """The outcome in which these pairs are NONE, with what identity had of the probability."""
+        probabilities, labels = self.probabilities.copy(), self.labels.copy()
+        probabilities[rows, APART] += probabilities[rows, IDENTICAL]
+        probabilities[rows, IDENTICAL], labels[rows] = 0, NONE
+        return Outcome(probabilities, labels)
+
     def typed(self) -> "Outcome":
         """The outcome, given that every pair corefers."""
         linked = (self.probabilities + 1e-12) * (np.array(CLASSES) != APART)

@@ -7,6 +7,7 @@ from msgspec import Meta, field
 from subevent_core.nn.heads import Config
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MINILM_LAYERS = 8, 12
 Setup = Literal["type", "pipeline", "joint"]
 _Layers = Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=1)]
 
@@ -25,10 +26,9 @@ class PairConfig(Config, frozen=True, kw_only=True):
         encoders: The layers that a bi-encoder reads from each frozen encoder.
         widths: Of each of those layers. Training fills this in.
         context: Read the sentence around each mention, where it is given.
-        cluster_threshold: The mean identity probability at which two clusters merge.
-        link_threshold: The mean part-whole probability at which two clusters are linked if no
-            article mentions both. If one does, 0.5 is enough.
-        article_threshold: The cosine from which two articles are compared. -1 compares any.
+        cluster_threshold: Not read, and neither is `article_threshold`. Stored models hold both.
+        link_threshold: The mean part-whole probability at which two events are linked if no
+            article mentions both.
         members: An ensemble's models. Training fills this in.
     """
 
@@ -38,7 +38,7 @@ class PairConfig(Config, frozen=True, kw_only=True):
     top_layers: Annotated[int, Meta(ge=0)] = 0
     rank: Annotated[int, Meta(ge=0)] = 0
     encoders: Annotated[dict[str, _Layers], Meta(min_length=1)] = field(
-        default_factory=lambda: {MINILM: (8, 12)}
+        default_factory=lambda: {MINILM: MINILM_LAYERS}
     )
     widths: tuple[Annotated[int, Meta(ge=1, le=16_384)], ...] = ()
     context: bool = False

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from subevent_core.document import COREF, Document
+from subevent_core.document import Document
 from subevent_core.figures import event_graph, palette
 from subevent_core.figures.picture.vector import svg
 from subevent_core.figures.text import Highlight, running_text
@@ -24,21 +24,15 @@ p {{ color: {COLOURS["muted"]}; }}
 .result > .lens-text {{ flex: 1 1 420px; }}
 .result > svg {{ max-width: 100%; height: auto; }}
 </style>
-<p>In each hierarchy, wholes are on the left and their parts to the right, with the probability of
-each link. {palette.LABELS[COREF].mark}3 means that an event has three mentions. Links that others
-imply are left out, and an event with several wholes is repeated with a dashed border.</p>
+<p>{event_graph.LEGEND} Links that others imply are left out, and an event with several wholes is
+repeated with a dashed border.</p>
 """
 FOOTER = "</html>\n"
-#: A longer name needs a second line.
-_NAME = 22
 
 
 def hierarchy_svg(document: Document) -> str:
     """All of the document's hierarchy, as one SVG image."""
-    hierarchy = Hierarchy.of(document)
-    long = any(len(hierarchy.name(event)) > _NAME for _, event, _ in hierarchy.connected())
-    drawing = event_graph.network(hierarchy, lines=2 if long else 1)
-    return svg(drawing, empty="No event is part of another.")
+    return svg(event_graph.network(Hierarchy.of(document)), empty="No event is part of another.")
 
 
 def section(document: Document) -> str:

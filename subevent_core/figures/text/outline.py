@@ -22,6 +22,8 @@ def outline(document: Document) -> str:
         line = (
             f"{_name(mentions[0])}, as above" if event in seen else " = ".join(map(_name, mentions))
         )
+        if hierarchy.descriptions and event not in seen:
+            line += f": {printable(str(hierarchy.descriptions[event]))}"
         if link and link.probability is not None:
             line += f"  {link.probability:.2f}"
         if wholes := [printable(whole(hierarchy.events[n][0].text)) for n in above[:-2]]:

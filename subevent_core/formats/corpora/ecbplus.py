@@ -15,8 +15,12 @@ from subevent_core.formats.io import encoding, markup
 HELD_OUT = {"dev": (2, 5, 12, 18, 21, 23, 34, 35), "test": tuple(range(36, 46))}
 
 
-def load(folder: Path, split: str) -> Iterator[Document]:
-    """The checked sentences of each article of a split. A topic is a subtopic, such as `1ecb`."""
+def load(folder: Path, split: str, *, whole: bool = False) -> Iterator[Document]:
+    """The checked sentences of each article of a split. A topic is a subtopic, such as `1ecb`.
+
+    Args:
+        whole: Keep the other sentences too, whose mentions were not checked.
+    """
     index = folder / "ECBplus_coreference_sentences.csv"
     content, checked = encoding.content(index), defaultdict(set)
     with encoding.located(str(index)):
@@ -29,6 +33,6 @@ def load(folder: Path, split: str) -> Iterator[Document]:
             file = folder / "ECB+" / str(topic) / f"{topic}_{name}.xml"
             data = encoding.content(file)
             with encoding.located(str(file)):
-                document = parse(markup.parse(data), file.stem, sentences)
+                document = parse(markup.parse(data), file.stem, None if whole else sentences)
             if document.words:  # The list names a few sentences that do not exist.
                 yield replace(document, topic=f"{topic}{name.lstrip('0123456789')}")

@@ -10,17 +10,24 @@ import numpy as np
 from subevent_core.coreference import data, dutch
 from subevent_core.coreference.clauses import widened
 from subevent_core.coreference.data import Topic
+from subevent_core.coreference.resolver import Resolver
 from subevent_core.errors import InputError
 from subevent_core.events.clustering import components
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.io import encoding
 from subevent_core.lens import Lens
+from subevent_core.nn import models
 from subevent_core.training.recipe import Sources, documents
 
 
 def names(sources: Sources) -> list[str]:
     """The sources, one by one."""
     return [name for name in (sources.split(",") if isinstance(sources, str) else sources) if name]
+
+
+def resolver(members: Sources, device: str | None) -> Resolver:
+    """The first of some trained models, or else the shipped one."""
+    return Resolver([*names(members), models.COREFERENCE.default][0], device=device)
 
 
 def load(source: str, lens: Lens | None = None) -> list[Topic]:

@@ -1,18 +1,18 @@
 """A trained coreference model beside two baselines, on model labels and on human labels."""
 
-from collections.abc import Callable, Iterator
-from statistics import fmean
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from subevent_core import paths
 from subevent_core.coreference import data
-from subevent_core.coreference.data import FIRST, IDENTICAL, SECOND, THREE_WAY, Topic
+from subevent_core.coreference.data import IDENTICAL, THREE_WAY, Topic
 from subevent_core.coreference.models import lexical
 from subevent_core.coreference.models.outcome import IDENTITY, NONE, PART_WHOLE, class_f1, macro_f1
 from subevent_core.coreference.resolver import Resolver
 from subevent_core.events import clustering
+from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.pairs import LABELS
-from subevent_core.nn import models
 from subevent_core.scoring.clusters import cluster_scores
 from subevent_core.scoring.f1 import f1
 from subevent_core.training.coreference import sources
@@ -23,15 +23,14 @@ from subevent_core.training.experiments.results import Row
 #: A score for each pair of a topic. The higher, the likelier identity.
 Measure = Callable[[Topic], np.ndarray]
 Figures = dict[str, float]
+CLASHES = paths.PROJECT / "train" / "dutch" / "clashes.csv"
 _CUTS = [*np.linspace(0.0, 0.975, 40).tolist(), 0.999]
 _CLUSTER_CUTS = [*np.linspace(0.05, 0.95, 19).tolist(), 0.999]
 
 
 def evaluation(recipe: CoreferenceRecipe) -> float:
     """Save the four reports, and return the three-class macro F1 on Dutch dev."""
-    resolver = Resolver(
-        [*sources.names(recipe.members), models.COREFERENCE.default][0], device=recipe.device
-    )
+    resolver = sources.resolver(recipe.members, recipe.device)
     baselines: dict[str, Measure] = {
         "Same words": lambda t: lexical.similarities([s.text for s in t.spans], t.pairs)[:, 0],
         "Cosine threshold": lambda t: resolver.embedder.cosines([s.text for s in t.spans], t.pairs),
@@ -81,22 +80,26 @@ def evaluation(recipe: CoreferenceRecipe) -> float:
         "contexts. Every system's thresholds are chosen on that corpus's dev split.",
         dict(_human_figures(resolver, baselines, meantime, hieve)),
     )
-    alone = [_collection(resolver, topic) for topic in sources.load(f"dutch:{recipe.split}")]
+    suite = pair_tables.read(CLASHES, labelled=True)
     save(
-        "shipped-retrieval",
-        "retrieval and the graph",
-        "A collection is a whole split, or one topic (a mean over topics). "
-        "The share of all its pairs that are scored, and "
-        "the share of the gold pairs that are among those. Then the graph as the app builds it "
-        "from gold mentions, at the model's own thresholds: its clusters, and the F1 of the pairs "
-        "of mentions that its links join, with the right whole.",
-        {
-            "Dutch corpus, topic by topic": {k: fmean(own[k] for own in alone) for k in alone[0]},
-            "Dutch corpus, all topics mixed": _collection(resolver, held),
-            "MEANTIME": _collection(resolver, meantime[1]),
-        },
+        "shipped-clashes",
+        "clashing particulars, model-labelled",
+        "Typed pairs that differ in a name, a place, a year, an ordinal or a number must not be "
+        "IDENTITY, and their controls, in which that is the same, must be. The share that is "
+        f"right, of {len(suite)} pairs.",
+        {"Model": clash_figures(resolver, suite)},
     )
     return macro_f1(dev.gold, resolver.outcome(dev.bare()).labels)
+
+
+def clash_figures(resolver: Resolver, suite: Sequence[pair_tables.Pair]) -> Figures:
+    """The share of clashing pairs that are kept apart, and of controls that are one event."""
+    true, found = (
+        np.array([row.label == pair_tables.IDENTITY for row in rows])
+        for rows in (suite, resolver.label(suite))
+    )
+    right = true == found
+    return {"Clashes": _share(right[~true]), "Controls": _share(right[true]), "All": _share(right)}
 
 
 def _dutch_labels(
@@ -129,8 +132,7 @@ def _human_figures(
         cut = _type_cut(measure(hieve[0]), hieve[0].gold)
         return {"HiEve type": macro_f1(hieve[1].gold, _cut(measure(hieve[1]), -2, cut))}
 
-    retrieved = [resolver.scored(topic.spans) for topic in meantime]
-    found = _identity(meantime, [(pairs, outcome.three_way[:, 0]) for pairs, outcome in retrieved])
+    found = _identity(meantime, [(t.pairs, resolver.outcome(t).three_way[:, 0]) for t in meantime])
     yield "Model", found | typed(lambda topic: resolver.outcome(topic).typed().three_way[:, 0])
     for name, measure in baselines.items():
         scored = [(topic.pairs, measure(topic)) for topic in meantime]
@@ -156,25 +158,6 @@ def _identity(topics: list[Topic], scored: list[tuple[np.ndarray, np.ndarray]]) 
     found = clusters(1, max(_CLUSTER_CUTS, key=lambda cut: clusters(0, cut)["CoNLL"]))
     pairs = pair_f1(1, max(_CUTS, key=lambda cut: pair_f1(0, cut)))
     return {"MEANTIME pairs": pairs} | {name: found[name] for name in ("B-cubed", "CoNLL")}
-
-
-def _collection(resolver: Resolver, topic: Topic) -> Figures:
-    count = len(topic.spans)
-    pairs, outcome = resolver.scored(topic.spans)
-    kept = np.isin(topic.pairs @ [count, 1], pairs @ [count, 1])
-    found = {"Pairs scored": 200 * len(pairs) / (count * (count - 1))}
-    for name, label in (("Identity recall", IDENTITY), ("Part-whole recall", PART_WHOLE)):
-        if (own := THREE_WAY[topic.gold] == label).any():
-            found[name] = _share(kept[own])
-    events, links = resolver.resolve(topic.spans, pairs, outcome)
-    found["Graph CoNLL"] = cluster_scores(_gold_clusters(topic), events)["CoNLL"]
-    gold = np.vstack([topic.pairs[topic.gold == FIRST], topic.pairs[topic.gold == SECOND, ::-1]])
-    if len(gold):
-        linked = np.zeros((count, count), bool)
-        for link in links:
-            linked[np.ix_(events == link.whole, events == link.part)] = True
-        found["Graph part-whole F1"] = float(f1(linked[*gold.T].sum(), linked.sum() + len(gold)))
-    return found
 
 
 def _gold_clusters(topic: Topic) -> np.ndarray:

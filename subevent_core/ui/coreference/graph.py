@@ -1,105 +1,84 @@
-"""The Dutch coreference page's view of articles: their event graph, and the sentences behind it."""
+"""The Dutch coreference page's view of articles: their stories, events and sentences."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from subevent_core import paths, ui
-from subevent_core.coreference import inputs
+from subevent_core import ui
 from subevent_core.document import Document
-from subevent_core.errors import InputError
-from subevent_core.formats.io import tables
-from subevent_core.ui.coreference.pairs import remembered, resolver
+from subevent_core.ui.coreference.pairs import resolver
+from subevent_core.ui.shell import jobs
 
 if TYPE_CHECKING:
     from subevent_core.coreference.graph import ArticleGraph
+    from subevent_core.events.graph import Entry
 
-_TEXT, _EVENT = "coreference.text", "coreference.event"
-_SHOWN, _MAX_EVENTS = 12, 120
-
-
-def articles() -> Sequence[Document]:
-    """The uploaded articles, or else those in the text box."""
-    st.session_state.setdefault(_TEXT, (paths.ASSETS / "dutch" / "example.txt").read_text("utf-8"))
-    left, right = st.columns([3, 2], gap="large")
-    uploads = right.file_uploader("Or upload articles", accept_multiple_files=True)
-    text = left.text_area(
-        "Articles, with a line of --- between them",
-        key=_TEXT,
-        height=140,
-        disabled=bool(uploads),
-        persist_state="session",
-    )
-    if not uploads:
-        parts = (part for part in re.split(r"(?m)^\s*-{3,}\s*$", text) if part.strip())
-        return [Document(f"article {n}", part.strip()) for n, part in enumerate(parts, 1)]
-    files = {upload.name: upload.getvalue() for upload in uploads}
-    if len(files) < len(uploads):
-        raise InputError("Two uploads have the same name. Rename or remove one.")
-    ids = tuple(upload.file_id for upload in uploads)
-    given = remembered("coreference.uploads", ids, lambda: inputs.read_uploads(files))
-    if given.rows:
-        raise InputError(f"{given.name}: these are pairs. Upload them under Pair table.")
-    return given.articles
+_SHOWN, _MAX_EVENTS, _HEIGHT = 12, 120, 460
 
 
-def explore(model: str, documents: Sequence[Document]) -> None:
-    """The graph beside the sentences of the event that the reader picks in it."""
+def explore(model: str, documents: tuple[Document, ...]) -> None:
+    """One story's graph, beside the sentences of the event that the reader picks in it."""
     loaded, lens = resolver(model), ui.lens()
-    from subevent_core.figures import event_graph
-    from subevent_core.figures.text import shortened
 
-    def compute() -> "ArticleGraph":
-        st.session_state.pop(_EVENT, None)
-        return loaded.graph(documents, lambda: lens)
+    def compute(_: object) -> tuple["ArticleGraph", list[list["Entry"]]]:
+        graph = loaded.graph(documents, lambda: lens)
+        return graph, graph.outlines()
 
-    graph = remembered("coreference.graph", (id(loaded), id(lens), tuple(documents)), compute)
-    connected = graph.connected()
+    asked = id(loaded), id(lens), documents
+    graph, outlines = jobs.latest("coreference.graph", asked, compute).result("Finding the events…")
     counts = {
         "Articles": len(graph.articles),
+        "Stories": len(outlines),
         "Mentions": sum(map(len, graph.events)),
         "Events": len(graph.events),
         "Part-whole links": len(graph.links),
     }
     summary = " · ".join(f"{name}: {count:,}" for name, count in counts.items())
-    st.caption(ui.plain("\n".join([summary, *graph.notes])))
-    if not graph.events:
-        return
-    left, right = st.columns([3, 2], gap="large")
-    with right:
-        event = st.selectbox(
-            "Event",
-            [event for _, event, _ in graph.outline()],
-            format_func=lambda event: f"E{event + 1} {shortened(graph.name(event), 60)}",
-            key=_EVENT,
-        )
-        _sentences(graph, event)
-
-    def clicked(click: ui.Click) -> None:
-        target = event_graph.target(graph, click.id)
-        for number, mentions in enumerate(graph.events):
-            if target in mentions:
-                st.session_state[_EVENT] = number
-
-    with left:
-        drawing = event_graph.network(graph, graph.events[event][0], lines=2, limit=_MAX_EVENTS)
-        ui.show(drawing, key="coreference.network", on_click=clicked)
-        drawn = min(len(connected), _MAX_EVENTS)
-        st.caption(
-            "Parts stand to the right of their whole. ◆ counts the mentions of one event. "
-            f"Click an event for its sentences. Drawn: {drawn} of the {len(connected)} events "
-            "with a link or several mentions, each under one whole. The list of events and the "
-            "downloads hold everything."
-        )
-        _downloads(graph)
+    more = [f"The JSON holds all {len(graph.notes)} notes."] * (len(graph.notes) > _SHOWN)
+    st.caption(ui.plain("\n".join([summary, *graph.notes[:_SHOWN], *more])))
+    if graph.events:
+        # Each result has boxes of its own, so that none goes on naming an event of the last.
+        key = f"coreference.{hash(asked)}"
+        left, right = st.columns([3, 2], gap="large")
+        with left:
+            story = _choose_story(graph, documents, key)
+        if outlines[story]:
+            with right:
+                event = _choose_event(graph, outlines[story], f"{key}.{story}")
+            with left:
+                _draw(graph, outlines[story], event, f"{key}.{story}")
+        with left:
+            _downloads(graph)
 
 
-def _sentences(graph: "ArticleGraph", event: int) -> None:
+def _choose_story(graph: "ArticleGraph", documents: Sequence[Document], key: str) -> int:
+    from subevent_core.figures.text import isolated, shortened
+
+    stories = graph.by_story()
+
+    def name(story: int) -> str:
+        opening, count = documents[graph.stories.index(story)].text[:200], len(stories[story])
+        size = f"{count} article{'s' * (count > 1)}"
+        return f"S{story + 1} · {size} · {isolated(shortened(opening, 60))}"
+
+    largest_first = sorted(range(len(stories)), key=lambda story: -len(stories[story]))
+    story = st.selectbox("Story", largest_first, format_func=name, key=key)
+    st.caption(ui.plain(shortened(", ".join(stories[story]), 300)))
+    return story
+
+
+def _choose_event(graph: "ArticleGraph", outline: Sequence["Entry"], key: str) -> int:
     from subevent_core.figures.coreference import sentence
+    from subevent_core.figures.text import shortened
 
+    event = st.selectbox(
+        "Event",
+        [event for _, event, _ in outline],
+        format_func=lambda event: f"E{event + 1} {shortened(graph.name(event), 60)}",
+        key=key,
+    )
     with st.container(height=360 if len(graph.events[event]) > 4 else "content", border=False):
         ui.show_html("".join(map(sentence, graph.events[event])))
     related = {
@@ -111,14 +90,36 @@ def _sentences(graph: "ArticleGraph", event: int) -> None:
             lines = [f"- {ui.plain(graph.name(e))} :gray[{p:.2f}]" for e, p in found[:_SHOWN]]
             more = [f"- and {len(found) - _SHOWN} more"] * (len(found) > _SHOWN)
             st.markdown("\n".join([f"**{heading}**", *lines, *more]))
+    return event
+
+
+def _draw(graph: "ArticleGraph", outline: Sequence["Entry"], event: int, key: str) -> None:
+    from subevent_core.figures import event_graph
+
+    def clicked(click: ui.Click) -> None:
+        target = event_graph.target(graph, click.id)
+        for _, number, _ in outline:
+            if target in graph.events[number]:
+                st.session_state[key] = number
+
+    entries = event_graph.around(outline, event, _MAX_EVENTS)
+    with st.container(height=_HEIGHT if len(entries) > 10 else "content", border=True):
+        drawing = event_graph.network(graph, graph.events[event][0], entries)
+        ui.show(drawing, key="coreference.network", on_click=clicked)
+    rest = (
+        f" {len(entries)} of the story's {len(outline):,} events are drawn. Choose another in the "
+        "Event box to see it."
+    )
+    st.caption(
+        f"{event_graph.LEGEND} {event_graph.ONE_WHOLE} Click an event for its sentences."
+        + rest * (len(entries) < len(outline))
+    )
 
 
 def _downloads(graph: "ArticleGraph") -> None:
-    from subevent_core.coreference.graph import COLUMNS
-
     contents = {
         "json": lambda: json.dumps(graph.record(), ensure_ascii=False).encode(errors="replace"),
-        "csv": lambda: tables.to_bytes(graph.rows(), COLUMNS),
+        "csv": graph.csv,
     }
     with st.container(horizontal=True):
         for kind, content in contents.items():

@@ -26,14 +26,17 @@ _EXAMPLES = {
     "Part of it": ("het dorpsfeest", "De fanfare speelde op het kerkplein"),
     "Other words": ("Een loods is vannacht uitgebrand", "de brand in het magazijn"),
     "A consequence": ("de zomerstorm", "Verzekeraars verhogen volgend jaar de premies"),
-    "Another time": ("de staking van gisteren", "de spoorstaking van 2016"),
+    "Another time": ("de verkiezingen van 2021", "de verkiezingen van 2023"),
 }
 _FIELDS = ("coreference.a", "coreference.b", "coreference.context_a", "coreference.context_b")
 
 
 def choose_model() -> str:
     """The shipped model, or one that the reader trained."""
-    return str(st.selectbox("Coreference model", models.available(models.COREFERENCE), width=220))
+    known = models.available(models.COREFERENCE)
+    return str(
+        st.selectbox("Coreference model", known, width=220, key="coreference", bind="query-params")
+    )
 
 
 def resolver(model: str) -> "Resolver":

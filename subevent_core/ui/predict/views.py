@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from subevent_core.analysis.editing import Editor, collecting
+from subevent_core.coreference.graph import ArticleGraph
 from subevent_core.document import Document, Relation
 from subevent_core.figures import event_graph, palette, picture
 from subevent_core.figures.text import isolated, language_name, legend, mentions, shortened
@@ -127,14 +128,13 @@ def hierarchy(desk: Desk, editor: Editor, passage: Passage, drawing: Drawing) ->
 
     selected = state.selection(editor.result)
     mention = selected.mention if selected else None
-    with st.container(height=_HEIGHT if len(rows) > 14 else "content", border=True):
+    with st.container(height=_HEIGHT if len(rows) > 10 else "content", border=True):
         if drawing.view == "Graph":
             show(event_graph.network(shown, mention), key="predict.graph", on_click=clicked)
         else:
             show_html(event_graph.outline(shown, mention), key="predict.outline", on_click=clicked)
     st.caption(
-        "Parts stand to the right of their whole. ◆ counts the mentions of one event. Click a "
-        f"probability to see why; drag the graph to move it. {_left_out(drawing.full, shown)}"
+        f"{event_graph.LEGEND} Click a probability to see why. {_left_out(drawing.full, shown)}"
     )
 
 
@@ -153,6 +153,7 @@ def relations(desk: Desk, editor: Editor, threshold: float) -> None:
         _heading("Relations", f"{len(listed):,} of {len(result.relations):,}{scope}")
         _download(result, "JSON", "jsonl", lambda: collecting.exported([result], "json"))
         _download(result, "CSV", "csv", lambda: collecting.exported([result], "csv"))
+        _download(result, "Events", "events.csv", lambda: ArticleGraph.of(result).csv())
         _download(result, "SVG", "svg", lambda: picture.hierarchy_svg(result).encode())
     if not listed:
         return
@@ -216,11 +217,11 @@ def _why_empty(result: Document, passage: Passage) -> str:
 
 
 def _left_out(full: Hierarchy, shown: Hierarchy) -> str:
-    hidden = len(full.links) - len(shown.links)
+    hidden = len(set(full.links) - set(shown.links))
     if not hidden:
         return ""
     if len(shown.links) == event_graph.MAX_LINKS:
         return (
             f"Only the {event_graph.MAX_LINKS} likeliest links are drawn; the table has the rest."
         )
-    return f"Each event is under its likeliest parent, which hides {_count(hidden, 'link')}."
+    return f"{event_graph.ONE_WHOLE} That hides {_count(hidden, 'link')}."

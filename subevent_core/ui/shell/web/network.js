@@ -1,7 +1,7 @@
 // Draws a pyvis network with the vis-network library that the app serves.
 
 // A drawing that is placed by hand stays legible. What does not fit can be dragged into view.
-const SMALLEST_SCALE = 0.85;
+const SMALLEST_SCALE = 0.6;
 
 export default function ({ data, parentElement, setTriggerValue }) {
   let box = parentElement.querySelector(".lens-network");
@@ -95,4 +95,16 @@ function fit(box) {
   const scale = Math.max(SMALLEST_SCALE, Math.min(1, clientWidth / width, clientHeight / height));
   const position = { x: left + clientWidth / scale / 2, y: top + clientHeight / scale / 2 };
   network.moveTo({ scale, position });
+  reveal(box);
+}
+
+// Scroll the frame around the drawing, and never the page, until the selected node shows.
+function reveal(box) {
+  const node = box.network.body.data.nodes.get().find((node) => node.borderWidth > 1);
+  let frame = box.parentElement;
+  while (frame && getComputedStyle(frame).overflowY !== "auto") frame = frame.parentElement;
+  if (!node || !frame || frame.clientHeight >= innerHeight) return;
+  const { top, height } = frame.getBoundingClientRect();
+  const y = box.getBoundingClientRect().top + box.network.canvasToDOM(node).y - top;
+  if (y < 20 || y > height - 20) frame.scrollTop += y - height / 2;
 }

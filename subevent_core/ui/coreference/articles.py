@@ -1,0 +1,67 @@
+"""The articles that the Dutch coreference page reads: pasted, uploaded, or those of its link."""
+
+import re
+
+import streamlit as st
+
+from subevent_core import paths
+from subevent_core.coreference import inputs
+from subevent_core.document import Document
+from subevent_core.errors import InputError
+from subevent_core.ui.shell import drafts, state
+
+#: The URL parameter with the key of the articles in `drafts`.
+_LINK = "articles"
+_TEXT, _CURRENT, _BOX = "coreference.text", "coreference.articles", "coreference.box"
+#: The text in the box, and the uploaded articles that are read in its place.
+Submitted = tuple[str, tuple[Document, ...]]
+
+
+def chosen() -> tuple[Document, ...]:
+    """The articles that the reader last started on, and at first an example."""
+    link = state.read_link()
+    submitted = _linked(link.get(_LINK) or st.session_state.get(_CURRENT))
+    if st.session_state.get(_BOX) != submitted[0]:  # A link was followed, or Back was pressed.
+        st.session_state[_TEXT] = st.session_state[_BOX] = submitted[0]
+    with st.form("coreference.form", border=False):
+        left, right = st.columns([3, 2], gap="large")
+        label = "Articles, with a line of --- between them"
+        text = left.text_area(label, key=_TEXT, height=130, persist_state="session")
+        uploads = right.file_uploader("Or upload articles", accept_multiple_files=True)
+        if right.form_submit_button("Find the events", type="primary"):
+            files = {upload.name: upload.getvalue() for upload in uploads}
+            if len(files) < len(uploads):
+                raise InputError("Two uploads have the same name. Rename or remove one.")
+            submitted = st.session_state[_BOX], _ = text, _uploaded(files)
+    if submitted != _example():
+        link[_LINK] = drafts.keep(submitted)
+    else:
+        link.pop(_LINK, None)
+    st.session_state[_CURRENT] = link.get(_LINK)
+    state.write_link(link)
+    return submitted[1] or _pasted(submitted[0])
+
+
+def _linked(key: str | None) -> Submitted:
+    found = drafts.kept(key, Submitted) if key else None
+    if key and not found:
+        st.info("The link's articles are no longer in the app's memory. Paste them again.")
+    return found or _example()
+
+
+def _example() -> Submitted:
+    return (paths.ASSETS / "dutch" / "example.txt").read_text("utf-8"), ()
+
+
+def _pasted(text: str) -> tuple[Document, ...]:
+    parts = (part for part in re.split(r"(?m)^\s*-{3,}\s*$", text) if part.strip())
+    return tuple(Document(f"article {n}", part.strip()) for n, part in enumerate(parts, 1))
+
+
+def _uploaded(files: dict[str, bytes]) -> tuple[Document, ...]:
+    if not files:
+        return ()
+    given = inputs.read_uploads(files)
+    if given.rows:
+        raise InputError(f"{given.name}: these are pairs. Upload them under Pair table.")
+    return tuple(given.articles)
