@@ -42,9 +42,11 @@ STAGES: dict[Setup, list[Stage]] = {
     "joint": ["joint"],
 }
 _EXPERIMENTS = {
-    "table": "coreference_table:table",
-    "sweeps": "coreference_table:sweeps",
-    "evaluation": "coreference_evaluation:evaluation",
+    "table": "experiments.coreference_table:table",
+    "sweeps": "experiments.coreference_table:sweeps",
+    "evaluation": "experiments.coreference_evaluation:evaluation",
+    "graph": "experiments.coreference_graph:graph",
+    "linking": "coreference.linking:linking",
 }
 
 
@@ -76,7 +78,7 @@ class CoreferenceRecipe(Recipe, frozen=True, kw_only=True):
     bare: Annotated[float, Meta(ge=0, le=1)] = 0.0
     strangers: Amount = 0.0
     sample: tuple[int, int, int] = (0, 0, 0)
-    experiment: Literal["", "table", "sweeps", "evaluation"] = ""
+    experiment: Literal["", "table", "sweeps", "evaluation", "graph", "linking"] = ""
     encoders: dict[str, str] = field(default_factory=dict)
     seeds: Count = 1
     split: Literal["dev", "test"] = "test"
@@ -123,9 +125,7 @@ def train_coreference(recipe: CoreferenceRecipe) -> float:
     """Train and save a model, or run an experiment, and return the macro F1 on dev."""
     if recipe.experiment:
         return float(
-            resolve_name(f"subevent_core.training.experiments.{_EXPERIMENTS[recipe.experiment]}")(
-                recipe
-            )
+            resolve_name(f"subevent_core.training.{_EXPERIMENTS[recipe.experiment]}")(recipe)
         )
     splits = read_splits(recipe)
     ensemble = recipe.model.kind in ("vote", "weighted")

@@ -1,0 +1,121 @@
+"""How well the graph keeps stories apart and joins their events, with no topics given."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from subevent_core.coreference.data import all_pairs
+from subevent_core.coreference.graph import ArticleGraph
+from subevent_core.coreference.resolver import Resolver
+from subevent_core.document import Document
+from subevent_core.formats import corpora
+from subevent_core.lens import Lens
+from subevent_core.scoring.clusters import cluster_scores
+from subevent_core.scoring.f1 import ratio
+from subevent_core.training.coreference import collections, sources
+from subevent_core.training.coreference.train import CoreferenceRecipe
+from subevent_core.training.experiments.report import publish
+from subevent_core.training.experiments.results import Row
+
+Figures = dict[str, float]
+
+
+def graph(recipe: CoreferenceRecipe) -> float:
+    """Save the two reports, and return the CoNLL F1 on ECB+."""
+    resolver = sources.resolver(recipe.members, recipe.device)
+    return report(resolver, Lens(device=recipe.device), recipe.split)
+
+
+def report(resolver: Resolver, lens: Lens, split: str) -> float:
+    """`graph` for models that are loaded."""
+
+    def save(id: str, title: str, method: str, rows: dict[str, Figures]) -> None:
+        publish(
+            (Row(name=n, values={k: (v,) for k, v in own.items()}) for n, own in rows.items()),
+            id=f"coreference-{id}",
+            title=f"Dutch coreference: {title}",
+            method=f"Each row is a whole {split} split as one collection. {method}",
+            recipe="coreference-graph",
+            device=resolver.device,
+        )
+
+    english, invented = collections.ecb_plus(split), collections.invented(split)
+    mixed = {
+        "ECB+, whole articles": collections.ecb_plus(split, whole=True),
+        "ECB+, checked sentences": english,
+        "Dutch corpus": invented,
+        "Dutch news and Wikipedia": collections.news(split, ["nl"]) + collections.wikipedia(split),
+        "News in six languages": collections.news(split),
+    }
+    save(
+        "stories",
+        "which articles share a story",
+        "Precision and recall are those of the pairs of articles that are put in one story. "
+        "ECB+ has human labels, and the stories of the other rows are model-labelled.",
+        {name: _story_figures(resolver, articles) for name, articles in mixed.items()},
+    )
+
+    def found(articles: Sequence[Document], read: Callable[[Document], Document]) -> ArticleGraph:
+        return resolver.joined([lens.predict(read(article)) for article in articles])
+
+    rows = {}
+    meantime = list(corpora.load(f"meantime:nl:{split}"))
+    for name, articles in {"ECB+": english, "Dutch corpus": invented, "MEANTIME": meantime}.items():
+        given = found(articles, lambda article: article)
+        rows[f"{name}, gold mentions"] = {"CoNLL": conll(given, articles)}
+        if articles is not meantime:  # Its topics are subjects, and not stories.
+            rows[f"{name}, gold mentions"] |= joining(given, articles)
+            rows[f"{name}, raw text"] = joining(found(articles, _unmarked), articles)
+    save(
+        "graph",
+        "the graph of a mixed collection",
+        f"The models are {resolver.name} and {lens.model}. ECB+ has its checked sentences, and "
+        "MEANTIME its Dutch articles; the Dutch corpus is model-labelled. CoNLL F1 counts "
+        "singletons. Mixed is the share of the events in several articles that mix true stories. "
+        "An article's main event is the one of its events that most articles mention, and "
+        "precision and recall are those of the pairs of articles with the same main event.",
+        rows,
+    )
+    return rows["ECB+, gold mentions"]["CoNLL"]
+
+
+def conll(found: ArticleGraph, articles: Sequence[Document]) -> float:
+    """The CoNLL F1 of a graph that was built from these articles' own mentions."""
+    gold = collections.event_numbers(articles)
+    both = [(gold[m.article, m.id], n) for n, event in enumerate(found.events) for m in event]
+    return cluster_scores(*np.array(both).T)["CoNLL"]
+
+
+def joining(found: ArticleGraph, articles: Sequence[Document]) -> Figures:
+    """How many events mix stories, and how well main events join the articles of a story."""
+    story = {article.id: article.topic for article in articles}
+    spanning = [own for event in found.events if len(own := {m.article for m in event}) > 1]
+    mixed = sum(len({story[id] for id in own}) > 1 for own in spanning)
+    main = {id: n for n, own in enumerate(sorted(spanning, key=len)) for id in own}
+    sharing = defaultdict(list)
+    for id, event in main.items():
+        sharing[event].append(id)
+    joined = [story[a] == story[b] for own in sharing.values() for a, b in combinations(own, 2)]
+    possible = sum(a == b for a, b in combinations(story.values(), 2))
+    return {"Mixed": float(ratio(100 * mixed, len(spanning), 0))} | _shares(
+        sum(joined), len(joined), possible
+    )
+
+
+def _story_figures(resolver: Resolver, articles: Sequence[Document]) -> Figures:
+    gold = collections.story_numbers(articles)
+    found = resolver.likeness(articles).stories(resolver.linking)
+    true, joined = (np.equal(*side[all_pairs(len(side))].T) for side in (gold, found))
+    shares = _shares((true & joined).sum(), joined.sum(), true.sum())
+    return shares | {"B-cubed": cluster_scores(gold, found)["B-cubed"]}
+
+
+def _shares(right: int, found: int, true: int) -> Figures:
+    precision, recall = (float(ratio(100 * right, total, 0)) for total in (found, true))
+    return {"Precision": precision, "Recall": recall}
+
+
+def _unmarked(article: Document) -> Document:
+    return Document(article.id, article.text, article.language, article.words)
