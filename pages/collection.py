@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from subevent_core.ui.collections import documents
+from subevent_core.ui.collections import documents, train
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Collections", anchor=False, width="content")
@@ -15,7 +15,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         documents.manage(collection)
 
 if collection:
-    documents.table(collection, collection.rows())
+    rows = collection.rows()
+    with st.container():
+        train.panel(collection, rows)
+    documents.table(collection, rows)
 else:
     st.info(
         "There is no collection yet. Your first correction on the Predict page starts one. Or "

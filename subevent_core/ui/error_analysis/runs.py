@@ -60,6 +60,11 @@ def demo(store: Store, *, detect: bool = False) -> SavedRun:
     return _evaluate(store, name, Gold.load("demo"), model_name(), detect)
 
 
+def of_model(store: Store, gold: Gold, model: str) -> SavedRun:
+    """Evaluate a model, showing its progress, and save the run."""
+    return _evaluate(store, _name(gold.name, model, False), gold, model, False)
+
+
 def new_run(store: Store, on_saved: Callable[[SavedRun], None]) -> None:
     """The form that evaluates a model, or uploaded predictions, on a corpus or uploaded gold."""
     with st.popover("New run", icon=":material/add:"), st.container(width=380):
