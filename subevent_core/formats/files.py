@@ -157,7 +157,7 @@ def _entries(stream: IO[bytes], name: str, id: str, beside: _Beside) -> Iterator
         size = stream.seek(0, io.SEEK_END)
         stream.seek(0)
         if kind == "json":
-            yield from _json_entries(encoding.reader(stream), name, id)
+            yield from _json_entries(stream, name, id)
             return
     encoding.check_size(name, size)
     data = stream.read()
@@ -205,13 +205,14 @@ def _numbered(id: str, items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
         yield (id if len(first) == 1 else f"{id}-{number}"), item
 
 
-def _json_entries(text: IO[str], name: str, id: str) -> Iterator[Entry]:
+def _json_entries(stream: IO[bytes], name: str, id: str) -> Iterator[Entry]:
     """JSON Lines, a line at a time, or one indented object or an array, read whole."""
-    lines = _filled_lines(text)
+    text, again = encoding.reader(stream), encoding.legacy(stream)
+    lines = ((number, again(line)) for number, line in _filled_lines(text))
     if (first := next(lines, None)) is None:
         return
     if first[1].strip() == "{" or first[1].lstrip().startswith("["):
-        content = first[1] + text.read(limits.MAX_FILE_BYTES)
+        content = first[1] + again(text.read(limits.MAX_FILE_BYTES))
         encoding.check_size("the file", len(content))
         value = jsonl.decode(encoding.checked(content).rstrip().removesuffix(tables.FENCE))
         records = value if isinstance(value, list) else [value]

@@ -89,9 +89,21 @@ def test_plain_text_keeps_its_characters():
     assert formats.read_bytes(text.encode("utf-8-sig"), "a.txt")[0].text == text
 
 
-def test_json_lines_in_a_code_page_is_named_line_by_line():
-    with pytest.raises(InputError, match=r"^a.jsonl, line 1.*0xE9.*Windows-1252. Save it as UTF-8"):
-        formats.read_bytes(SAMPLES["storm.jsonl"].encode("cp1252"), "a.jsonl")
+@pytest.mark.parametrize("indent", [None, 1])
+def test_json_in_a_code_page_is_read(indent):
+    texts = ["Plain.", "Fırtına sırasında ağaçlar devrildi ve ışıklar söndü.", "Işık."]
+    records = [{"text": text} for text in texts]
+    parts = [records] if indent else records
+    content = "\n".join(json.dumps(part, ensure_ascii=False, indent=indent) for part in parts)
+    assert [d.text for d in formats.read_bytes(content.encode("cp1254"), "a.json")] == texts
+
+
+def test_joined_json_lines_keep_their_own_encodings_and_a_line_of_both_is_named():
+    line = '{"text": "Een café in België."}\n'
+    data = line.encode("cp1252") + line.encode()
+    assert {d.text for d in formats.read_bytes(data, "a.jsonl")} == {"Een café in België."}
+    with pytest.raises(InputError, match=r"^a.jsonl, line 3.*0xE9.*Save it as UTF-8"):
+        formats.read_bytes(data + line.encode().replace("é".encode(), b"\xe9"), "a.jsonl")
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -21,6 +22,8 @@ _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-32 cp1252 cp1254 cp1256 cp1250 cp1251 c
 #: What Western and Turkish code pages make of UTF-8's accents and quotation marks.
 _GARBLED = re.compile("Ã[\xa0-\xbc]|â€[œ™“”]")
 _UNREADABLE = re.compile("[\x00\udc80-\udcff]")
+_DECODED = re.compile("[^\x00-\x7f\udc80-\udcff]")
+_SAMPLE = 2**18
 
 
 @contextmanager
@@ -44,6 +47,39 @@ def reader(stream: IO[bytes]) -> IO[str]:
     return io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
 
 
+def legacy(stream: IO[bytes]) -> Callable[[str], str]:
+    """For the lines that `reader` gives of `stream`: reads one again if it is in a code page.
+
+    Which page it is, is told from the first of the file's lines that are not UTF-8.
+    """
+
+    @cache
+    def page() -> str:
+        place, sample = stream.tell(), b""
+        stream.seek(0)
+        while len(sample) < _SAMPLE and (line := stream.readline(_SAMPLE)):
+            sample += line if _in_code_page(line.decode(errors="surrogateescape")) else b""
+        stream.seek(place)
+        return _detected(sample)
+
+    def again(text: str) -> str:
+        if not _in_code_page(text):
+            return text
+        return text.encode(errors="surrogateescape").decode(page(), "surrogateescape")
+
+    return again
+
+
+def _in_code_page(text: str) -> bool:
+    """Whether it has bytes that are not UTF-8, and no accent that is."""
+    return not text.isascii() and not _DECODED.search(text)
+
+
+def _detected(data: bytes) -> str:
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    return (found["encoding"] or "utf-8").lower()
+
+
 def checked(text: str) -> str:
     """`text`, unless some of its bytes were not text."""
     if found := _UNREADABLE.search(text):
@@ -59,8 +95,7 @@ def checked(text: str) -> str:
 
 def decode(data: bytes) -> str:
     """The text of a whole file, with its own line ends and without a byte-order mark."""
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
-    name = (found["encoding"] or "utf-8").lower()
+    name = _detected(data)
     text = checked(data.decode("utf-8-sig" if name == "utf-8" else name, "surrogateescape"))
     if not name.startswith("utf") and (garbled := _GARBLED.search(text)):
         line = text.count("\n", 0, garbled.start()) + 1
