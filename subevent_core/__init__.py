@@ -32,7 +32,7 @@ def load(
 
     Args:
         parser: `builtin`, or `trankit` once it is set up.
-        device: `cpu`, `cuda` or `cuda:N`. By default CUDA when there is one.
+        device: `cpu`, `cuda`, `cuda:N` or `mps`. By default CUDA when there is one.
         precision: The encoder's: `float32` or `bfloat16`. By default the faster on this hardware.
     """
     from subevent_core.lens import Lens  # Importing PyTorch takes seconds.

@@ -1,11 +1,16 @@
 """The one data model. Offsets count code points of `Document.text`, which is never changed."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import count, groupby
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from subevent_core.errors import InputError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 PARENT_CHILD, CHILD_PARENT, COREF, NOREL = "PARENT-CHILD", "CHILD-PARENT", "COREF", "NOREL"
 #: The order of every probability vector.
@@ -103,6 +108,38 @@ class Document:
     labelled_by: str | None = None
     notes: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        start = " ".join(str(self.text)[:200].split())
+        start = start if len(start) <= 50 else f"{start[:49]}…"
+        counts = {
+            "mention": len(self.mentions),
+            "relation": len(self.relations),
+            "note": len(self.notes),
+        }
+        said = [
+            f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items() if n or noun != "note"
+        ]
+        return f"<Document {self.id!r}: {start!r}, {', '.join(said)}>"
+
+    def _repr_html_(self) -> str:
+        """The marked text beside the hierarchy, as a notebook shows it."""
+        return str(_later("figures.picture:notebook")(self))
+
+    def to_dict(self, *, words: bool = False) -> dict[str, Any]:
+        """The object that a line of JSON Lines holds. With `words`, the words and trees too."""
+        return dict(_later("formats.jsonl:to_record")(self, words=words))
+
+    @staticmethod
+    def from_dict(record: Mapping[str, Any]) -> "Document":
+        """The document in an object such as `to_dict` gives. Only `text` is required."""
+        document: Document = _later("formats.jsonl:from_record")(record)
+        return document
+
+    def to_pandas(self) -> "DataFrame":
+        """One row for each relation, with the mentions' words beside their ids."""
+        table: DataFrame = _later("formats.predictions:frame")([self])
+        return table
+
     @property
     def parsed(self) -> bool:
         """Whether the words carry dependency trees."""
@@ -160,6 +197,11 @@ class Document:
         in_order = tuple(pairs[key] for key in sorted(pairs))
         return replace(self, mentions=ordered, relations=in_order, marked=True)
 
+    def likely(self, least: float) -> "Document":
+        """This document less the relations whose probability is under `least`."""
+        kept = (r for r in self.relations if r.probability is None or r.probability >= least)
+        return replace(self, relations=tuple(kept))
+
     def with_mention(self, start: int, end: int) -> "Document":
         """This document with one more mention, under a new id, and without relations."""
         taken = {mention.id for mention in self.mentions}
@@ -196,3 +238,8 @@ class Document:
             raise InputError(
                 f"{span}, where the text has {found!r}, not {mention.text!r}. Correct them."
             )
+
+
+def _later(name: str) -> Any:
+    """A function of a layer above, found when it is called, since every layer imports this one."""
+    return resolve_name(f"{__package__}.{name}")

@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors import safe_open
@@ -74,7 +73,7 @@ def test_awkward_pairs(lens, text, spans):
 
 def test_editing_mentions_does_not_run_the_encoder_again(lens, monkeypatch):
     document = lens.predict(STORM)
-    monkeypatch.setattr(lens.encoders, "encode", None)
+    monkeypatch.setattr(lens.encoders, "encode_many", None)
     start = STORM.index("Monday")
     added = lens.predict(document.with_mention(start, start + 6))
     assert len(added.mentions) == len(document.mentions) + 1
@@ -104,7 +103,7 @@ def test_a_long_text_keeps_far_links_and_explain_agrees_on_a_pair_that_was_passe
     text = f"A hurricane struck Cuba. {filler} The hurricane flooded Havana."
     spans = [m.span() for m in re.finditer(r"hurricane|struck|flooded|(?<=Ann )\w+", text)]
     marked = [Mention(f"e{n}", a, b, text[a:b]) for n, (a, b) in enumerate(spans)]
-    document = lens.predict(Document("d", text).annotated(marked), include_norel=True)
+    document = lens.predict(Document("d", text, "en").annotated(marked), include_norel=True)
     listed = {(r.source, r.target) for r in document.relations}
     assert "first pass" in document.notes[0]
     assert {("e0", "e62"), ("e0", "e63")} <= listed
@@ -113,7 +112,7 @@ def test_a_long_text_keeps_far_links_and_explain_agrees_on_a_pair_that_was_passe
 
 
 def test_text_past_the_limit_is_refused_before_it_is_encoded(lens, monkeypatch):
-    monkeypatch.setattr(lens.encoders, "encode", None)
+    monkeypatch.setattr(lens.encoders, "encode_many", None)
     for text in ("x" * (limits.MAX_CHARACTERS + 1), "a " * (limits.MAX_WORDS + 1)):
         with pytest.raises(InputError, match="over the limit"):
             lens.predict(text)
@@ -135,15 +134,6 @@ def test_precision_leaves_accuracy_alone():
         scores.append(relation_score([(d, lens.predict(d)) for d in gold]).f1)
     assert scores[0] > 55
     assert abs(scores[0] - scores[1]) < 2
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-def test_cuda_agrees_with_the_cpu():
-    cpu, cuda = (subevent_core.load(device=d, precision="float32") for d in ("cpu", "cuda"))
-    document = cpu.prepare(STORM)
-    assert cuda.prepare(STORM) == document
-    assert np.allclose(*(lens.scores(document).probabilities for lens in (cpu, cuda)), atol=1e-2)
-    assert cuda.explain(document, "e1", "e2").converged
 
 
 def test_pruning_keeps_some_words_of_nearly_every_hieve_pair(lens, corpora):

@@ -1,5 +1,6 @@
 """`subevent parse`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from subevent_core.cli import predict
 from subevent_core.cli.common import options
 from subevent_core.cli.common.output import format_for
 from subevent_core.document import Document
+from subevent_core.errors import InputError
 
 if TYPE_CHECKING:
     from subevent_core.formats.files import Entry
@@ -44,8 +46,12 @@ def command(
             return entry
         return replace(entry, make=partial(conllu.document, *entry.treebank, heads=False))
 
-    def work(lens: "Lens", document: Document) -> Document:
-        return lens.parse(document)
+    def work(lens: "Lens", documents: Iterator[Document]) -> Iterator[Document | InputError]:
+        for document in documents:
+            try:
+                yield lens.parse(document)
+            except InputError as error:
+                yield error
 
     def write(entry: "Entry", parsed: Document) -> str:
         if entry.treebank:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -76,10 +76,15 @@ def command(
     if format == "brat" and not output:
         raise InputError("brat is two files for each document. Add --output FOLDER.")
 
-    def work(lens: "Lens", document: Document) -> Document:
-        result = lens.predict(document, protocol=protocol, include_norel=include_norel)
-        likely = (r for r in result.relations if r.probability is None or r.probability >= least)
-        return replace(result, relations=tuple(likely))
+    def work(lens: "Lens", documents: Iterator[Document]) -> Iterator[Document | InputError]:
+        for result in lens.predict_many(
+            documents,
+            protocol=protocol,
+            include_norel=include_norel,
+            progress=False,
+            return_errors=True,
+        ):
+            yield result if isinstance(result, InputError) else result.likely(least)
 
     settings = {"protocol": protocol, "include-norel": include_norel}
     settings |= {"min-probability": least} if least else {}

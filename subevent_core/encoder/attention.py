@@ -109,7 +109,9 @@ def _joined(heads: Tensor, parts: list[_Part]) -> tuple[Tensor, Attention]:
 def _table(window: Window, words: Tensor, depth: int) -> Tensor:
     """The attention between these words of the window. Shape (words * words, heads)."""
     row, inner = window.row, window.inner
-    layers = [layer[row, :, inner, inner] for layer in window.output.attentions[:depth]]
+    layers = [
+        layer[row, :, inner, inner].to(words.device) for layer in window.output.attentions[:depth]
+    ]
     members = window.words == words[:, None]
     targets = members.to(layers[0].dtype)
     sources = targets / members.sum(1, keepdim=True)

@@ -1,7 +1,7 @@
 """The encoders that a set of heads needs, each loaded once and run once for a document."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import TypeVar, cast
 
 import torch
@@ -12,11 +12,15 @@ from subevent_core.encoder.attention import Attention, AttentionEncoder
 from subevent_core.encoder.hub import Progress
 from subevent_core.encoder.recent import Recent
 from subevent_core.encoder.words import Hidden, WordEncoder, text_key
+from subevent_core.nn.hardware import for_heads
 
 #: The layers to read from each encoder, by its name on the hub or its folder.
 Layers = Mapping[str, Sequence[int]]
 #: Word vectors by encoder and layer. Shape (words, width).
 Vectors = dict[tuple[str, int], Tensor]
+#: The vectors of some layers side by side, and the attention of each encoder.
+Attended = tuple[Tensor, tuple[Attention, ...]]
+Texts = Sequence[Sequence[Word]]
 Encoder = TypeVar("Encoder", bound=WordEncoder)
 
 
@@ -34,20 +38,20 @@ def select(vectors: Vectors, layers: Layers) -> Tensor:
     return torch.cat([vectors[name, layer] for name in layers for layer in layers[name]], dim=-1)
 
 
-def joined(parts: Iterable[tuple[Tensor, Attention]]) -> tuple[Tensor, tuple[Attention, ...]]:
+def joined(parts: Iterable[tuple[Tensor, Attention]]) -> Attended:
     """The vectors of several encoders side by side, and the attention of each."""
     vectors, attention = zip(*parts, strict=True)
     return torch.cat(vectors, dim=-1), attention
 
 
 class EncoderPool:
-    """Frozen encoders, loaded on first use."""
+    """Frozen encoders, loaded on first use. Their word vectors lie on `self.device`."""
 
     def __init__(
         self, *, device: torch.device, dtype: torch.dtype, progress: Progress | None = None
     ) -> None:
-        self.device, self.dtype = device, dtype
-        self._progress = progress
+        self.device, self.dtype = for_heads(device), dtype
+        self._runs_on, self._progress = device, progress
         self._encoders: dict[str, dict[object, WordEncoder]] = {}
 
     def get(self, name: str, depth: int, kind: type[Encoder]) -> Encoder:
@@ -56,7 +60,7 @@ class EncoderPool:
         key = kind if kind.alike_at_any_depth else (kind, depth)
         if key not in loaded or loaded[key].depth < depth:
             loaded[key] = kind(
-                name, depth=depth, device=self.device, dtype=self.dtype, progress=self._progress
+                name, depth=depth, device=self._runs_on, dtype=self.dtype, progress=self._progress
             )
         return cast(Encoder, loaded[key])
 
@@ -65,24 +69,30 @@ class EncoderPool:
         for name in names:
             self._encoders.pop(name, None)
 
-    @torch.no_grad()
     def encode(self, words: Sequence[Word], layers: Layers) -> Vectors:
         """The vectors of `words` at `layers`."""
-        return {
-            (name, layer): vectors
-            for name, numbers in layers.items()
-            for layer, vectors in self.get(name, max(numbers), WordEncoder)(words, numbers).items()
-        }
+        return self.encode_many([words], layers)[0]
 
     @torch.no_grad()
-    def attend(
-        self, words: Sequence[Word], layers: Layers, events: Sequence[int]
-    ) -> tuple[Tensor, tuple[Attention, ...]]:
-        """The vectors of `words` at `layers`, and the attention between the words at `events`."""
-        return joined(
-            self.get(name, max(numbers), AttentionEncoder).attend(words, numbers, events)
+    def encode_many(self, texts: Texts, layers: Layers) -> list[Vectors]:
+        """As `encode`, for texts that share passes."""
+        found: list[Vectors] = [{} for _ in texts]
+        for name, numbers in layers.items():
+            many = self.get(name, max(numbers), WordEncoder).many(texts, numbers)
+            for own, by_layer in zip(found, many, strict=True):
+                own |= {(name, layer): vectors for layer, vectors in by_layer.items()}
+        return found
+
+    @torch.no_grad()
+    def attend_many(
+        self, texts: Texts, layers: Layers, events: Sequence[Sequence[int]]
+    ) -> list[Attended]:
+        """Each text's vectors at `layers`, and the attention between the words at its `events`."""
+        by_encoder = [
+            self.get(name, max(numbers), AttentionEncoder).attend_many(texts, numbers, events)
             for name, numbers in layers.items()
-        )
+        ]
+        return list(map(joined, zip(*by_encoder, strict=True)))
 
 
 @cache
@@ -92,31 +102,50 @@ def shared_pool(device: torch.device, dtype: torch.dtype) -> EncoderPool:
 
 
 class Encodings:
-    """What a pool's encoders made of recent texts. One pass gives all the `shared` layers."""
+    """What a pool's encoders made of recent texts. One pass gives all the `shared` layers.
 
-    def __init__(self, pool: EncoderPool, shared: Layers) -> None:
+    Args:
+        keep_all: Forget nothing, for a batch of texts that is dropped as a whole.
+    """
+
+    def __init__(self, pool: EncoderPool, shared: Layers, *, keep_all: bool = False) -> None:
         self._pool, self._shared = pool, shared
-        self._vectors, self._attention = Recent(), Recent()
+        self._vectors, self._attention = Recent(keep_all), Recent(keep_all)
 
     def vectors(self, words: Sequence[Word], layers: Layers) -> Tensor:
         """The vectors of `words` at `layers`, side by side."""
-        wanted = union([self._shared, layers])
-        key = tuple(text_key(words)), repr(wanted)
-        found = self._vectors.get(key, len(words), lambda: self._pool.encode(words, wanted))
-        return select(found, layers)
+        return select(self.encode_many([words], layers)[0], layers)
 
-    def attend(
-        self, words: Sequence[Word], layers: Layers, events: Sequence[int]
-    ) -> tuple[Tensor, tuple[Attention, ...]]:
-        """As `EncoderPool.attend`."""
-        key = tuple(text_key(words)), repr(layers), tuple(events)
-        attend = partial(self._pool.attend, words, layers, events)
-        return self._attention.get(key, len(words), attend)
+    def encode_many(self, texts: Texts, layers: Layers) -> list[Vectors]:
+        """The vectors of each text at `layers` and at the shared ones."""
+        wanted = union([self._shared, layers])
+        return self._vectors.many(
+            [((tuple(text_key(words)), repr(wanted)), len(words)) for words in texts],
+            lambda new: self._pool.encode_many([texts[n] for n in new], wanted),
+        )
+
+    def attend(self, words: Sequence[Word], layers: Layers, events: Sequence[int]) -> Attended:
+        """As `attend_many`, for one text."""
+        return self.attend_many([words], layers, [events])[0]
+
+    def attend_many(
+        self, texts: Texts, layers: Layers, events: Sequence[Sequence[int]]
+    ) -> list[Attended]:
+        """As `EncoderPool.attend_many`."""
+        return self._attention.many(
+            [
+                ((tuple(text_key(words)), repr(layers), tuple(own)), len(words))
+                for words, own in zip(texts, events, strict=True)
+            ],
+            lambda new: self._pool.attend_many(
+                [texts[n] for n in new], layers, [events[n] for n in new]
+            ),
+        )
 
     @torch.no_grad()
     def hiding(
         self, words: Sequence[Word], layers: Layers, events: Sequence[int] | None, hidden: Hidden
-    ) -> list[tuple[Tensor, tuple[Attention, ...]]]:
+    ) -> list[Attended]:
         """The vectors with each set of `hidden` words masked, and with `events` the attention.
 
         Only the windows that hold a hidden word are encoded again.

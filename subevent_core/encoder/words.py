@@ -19,11 +19,10 @@ from subevent_core.encoder.hub import Progress, fetch
 from subevent_core.encoder.tokenizer import load_tokenizer
 from subevent_core.errors import ModelError
 from subevent_core.nn.batching import by_length
+from subevent_core.nn.hardware import for_heads, portions
 from subevent_core.normalise.forms import forms
 
 WINDOW = 510
-#: Windows shorter than half of this share a pass, which would else wait for the weights to load.
-_BATCH_PIECES = 400
 #: The word of each piece of a window, and by layer the pieces' vectors.
 States = tuple[Tensor, dict[int, Tensor]]
 #: For each text, the indices of the words that the encoder sees as its mask token.
@@ -71,7 +70,8 @@ class Window:
 
     def states(self, layers: Collection[int]) -> States:
         """All that word vectors need of the output."""
-        return self.words, {n: self.output.hidden_states[n][self.row, self.inner] for n in layers}
+        states, device = self.output.hidden_states, self.words.device
+        return self.words, {n: states[n][self.row, self.inner].to(device) for n in layers}
 
 
 def by_text(windows: Iterable[Window], take: Callable[[Window], T]) -> list[list[T]]:
@@ -91,7 +91,7 @@ def word_means(parts: Sequence[States]) -> dict[int, Tensor]:
 
 
 class WordEncoder:
-    """The lowest `depth` layers of a pretrained transformer."""
+    """The lowest `depth` layers of a pretrained transformer. Its results lie on `self.device`."""
 
     #: The most pieces in a window, if the encoder takes as many.
     reach: ClassVar[int] = WINDOW
@@ -129,7 +129,7 @@ class WordEncoder:
             reason = str(error).partition("\n")[0]
             raise ModelError(f"Could not load {name} from {folder}: {reason}") from error
         self.model = (model.get_encoder() if config.is_encoder_decoder else model).to(device).eval()
-        self.depth, self.device, self._whole = depth, device, model
+        self.depth, self.device, self._whole = depth, for_heads(device), model
         positions: int = getattr(config, "max_position_embeddings", self.reach + 2)
         # RoBERTa and its kin count positions from beyond the padding's index.
         skipped: int = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
@@ -185,8 +185,9 @@ class WordEncoder:
         )
         # A final norm would make a layer's vectors depend on whether it is the last one run.
         options |= {"tie_last_hidden_states": False, "output_hidden_states": True}
-        inner = list(places)
-        for group in by_length([len(ids) for ids in inner], _BATCH_PIECES):
+        # Short windows share a pass, which would else spend its time on loading the weights.
+        inner, size = list(places), portions(self.model.device)
+        for group in by_length([len(ids) for ids in inner], size.pieces, padded=size.padded):
             output = self.model(
                 **self._padded([[*first, *inner[n], *last] for n in group]), **options
             )
@@ -229,8 +230,8 @@ class WordEncoder:
 
     def _padded(self, rows: list[list[int]]) -> dict[str, Tensor]:
         """The model's inputs. `tokenizer.pad` would need a padding token, which GPT-2 lacks."""
-        ids = [torch.tensor(row, device=self.device) for row in rows]
+        ids = [torch.tensor(row) for row in rows]
         inputs = {"input_ids": pad_sequence(ids, True, self.tokenizer.pad_token_id or 0)}
-        if len(rows) > 1:
+        if len(set(map(len, rows))) > 1:
             inputs["attention_mask"] = pad_sequence([torch.ones_like(row) for row in ids], True)
-        return inputs
+        return {name: tensor.to(self.model.device) for name, tensor in inputs.items()}

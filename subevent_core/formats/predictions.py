@@ -5,12 +5,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from subevent_core.document import Document, Mention, Relation, mirrored
 from subevent_core.errors import InputError
 from subevent_core.formats import files, graphml, jsonl, maven
 from subevent_core.formats.annotation import labels, names
 from subevent_core.formats.io import encoding, kinds, tables
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 REQUIRED = ("document", "source", "target", "label")
 COLUMNS = (
@@ -27,6 +31,16 @@ def rows(documents: Iterable[Document]) -> Iterator[dict[str, object]]:
         for r in document.relations:
             cells = document.id, r.source, r.target, r.label, r.probability
             yield dict(zip(COLUMNS, (*cells, *spans[r.source], *spans[r.target]), strict=True))
+
+
+def frame(documents: Iterable[Document]) -> "DataFrame":
+    """The rows as a table, in which each mention's words stand beside its id."""
+    import pandas as pd
+
+    first = ("document", "source", "source_text", "label", "target", "target_text")
+    kinds: dict[str, type] = dict.fromkeys(first, str) | {"probability": float}
+    kinds |= {name: int for name in COLUMNS if name not in kinds}
+    return pd.DataFrame(list(rows(documents)), columns=list(kinds)).astype(kinds)
 
 
 def write(documents: Iterable[Document], *, header: bool = True) -> str:

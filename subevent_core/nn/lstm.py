@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from subevent_core.nn.batching import by_length
+from subevent_core.nn.hardware import portions
 from subevent_core.nn.heads import HeadConfig, Standardiser
 
 
@@ -36,7 +37,7 @@ class Sentences:
 
 def batches(vectors: Tensor, spans: Sequence[range]) -> Iterator[tuple[list[range], Sentences]]:
     """A document's sentences in padded batches, each with the word indices that it holds."""
-    for group in by_length([len(span) for span in spans], budget=1024):
+    for group in by_length([len(span) for span in spans], portions(vectors.device).sentence_words):
         chosen = [spans[index] for index in group]
         yield chosen, Sentences.pad([vectors[span.start : span.stop] for span in chosen])
 
@@ -65,10 +66,13 @@ class SentenceReader(nn.Module):
         lengths = sentences.mask.sum(1, keepdim=True)
         steps = torch.arange(states.size(1), device=states.device)
         reverse = ((lengths - 1 - steps) % states.size(1))[..., None]
-        for ahead, behind in zip(self.ahead, self.behind, strict=True):
-            inputs = self._drop(states)
-            backwards = behind(inputs.take_along_dim(reverse, 1))[0].take_along_dim(reverse, 1)
-            states = 0.3 * states + torch.cat([ahead(inputs)[0], backwards], dim=-1)
+        # Under autocast, CUDA would run an LSTM in float16, in which small gradients vanish.
+        with torch.autocast(states.device.type, enabled=False):
+            states = states.float()
+            for ahead, behind in zip(self.ahead, self.behind, strict=True):
+                inputs = self._drop(states)
+                backwards = behind(inputs.take_along_dim(reverse, 1))[0].take_along_dim(reverse, 1)
+                states = 0.3 * states + torch.cat([ahead(inputs)[0], backwards], dim=-1)
         return self._drop(states)
 
     def _drop(self, states: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """Find a model by name or folder. A model is a folder of heads, one safetensors file each."""
 
+import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
@@ -68,3 +69,11 @@ def head_file(model: str | Path, head: str) -> Path:
     family = COREFERENCE if head in COREFERENCE.heads else SUBEVENTS
     own = folder(model, family) / f"{head}.safetensors"
     return own if own.exists() else family.shipped / own.name
+
+
+def digest(model: str | Path) -> str:
+    """One SHA-256 over the weights that a model's predictions depend on."""
+    weights = hashlib.sha256()
+    for head in SUBEVENTS.heads:
+        weights.update(head_file(model, head).read_bytes())
+    return weights.hexdigest()

@@ -248,7 +248,7 @@ def align(
         column_mass=column_mass,
         plan=shares * row_mass[:, None],
         cost=cost,
-        errors=tuple(errors),
+        errors=tuple(error for error in errors if not np.isnan(error)),
         settings=settings,
         trained_settings=trained,
         what_if=replace(what_if, keep=what_if.keep - path, drop=what_if.drop - path),

@@ -10,13 +10,12 @@ from torch import Tensor
 from subevent_core.document import Document
 from subevent_core.mentions.detector import is_wordlike
 from subevent_core.mentions.spans import covered_words
+from subevent_core.nn.hardware import portions
 from subevent_core.syntax.tree import DocumentTree
 
 #: A word's place tells apart this many tree distances to an event, from 0.
 _DISTANCES = 7
 PLACES = _DISTANCES**2
-#: Pairs times words. Small blocks stay in a CPU's cache, and large ones keep a GPU busy.
-_BLOCK_CELLS = {"cpu": 300_000, "cuda": 20_000_000}
 
 
 def all_pairs(mentions: int) -> np.ndarray:
@@ -69,7 +68,7 @@ class Layout:
         events = self.events[pairs]
         sentences = self.tree.sentences[events]
         span = self.tree.span(sentences.min() - context, sentences.max() + context)
-        if len(pairs) > 1 and len(pairs) * len(span) > _BLOCK_CELLS[device.type]:
+        if len(pairs) > 1 and len(pairs) * len(span) > portions(device).block_cells:
             for half in np.array_split(pairs, 2):
                 yield from self.blocks(half, context=context, device=device)
             return

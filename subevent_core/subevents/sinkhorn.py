@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from subevent_core.nn.hardware import portions
+
 #: A plan has converged when its marginals are off by less than this in total. The mass is 1.
 TOLERANCE = 1e-3
 MAX_ITERATIONS = 1000
@@ -50,27 +52,31 @@ def sinkhorn(cost: Tensor, *, rows: Tensor, columns: Tensor, regularisation: flo
 
 
 def _column_scales(kernel: Tensor, rows: Tensor, columns: Tensor) -> tuple[Tensor, Tensor]:
+    """A converged problem keeps its result, and leaves the batch when the host next looks."""
+    wait_every = CHECK_EVERY * portions(kernel.device).checks_per_wait
     tiny = torch.finfo(kernel.dtype).tiny
     result = torch.empty_like(columns)
     errors = []
     active = torch.arange(len(kernel), device=kernel.device)
+    going = torch.ones_like(active, dtype=torch.bool)
     v = columns / (rows @ kernel.mT).clamp_min(tiny)
     v /= v.amax(-1, keepdim=True)
     for iteration in range(1, MAX_ITERATIONS + 1):
         received = ((rows / (v @ kernel)) @ kernel.mT).mul_(v)
         step = columns / received.clamp_min(tiny)
         if iteration % CHECK_EVERY == 0:
-            error = (received - columns).abs().sum((1, 2))
+            error = (received - columns).abs().sum((1, 2)).where(going, torch.nan)
             errors.append(error.new_full((len(result),), torch.nan).index_put_((active,), error))
-            result[active] = v
-            still = (error >= TOLERANCE).nonzero()[:, 0]
-            if not len(still):
-                break
-            if len(still) < len(active):
-                active, kernel, rows, columns, v, step = (
-                    tensor.index_select(0, still)
-                    for tensor in (active, kernel, rows, columns, v, step)
-                )
+            result[active] = v.where(going[:, None, None], result[active])
+            going = error >= TOLERANCE
+            if iteration % wait_every == 0:
+                if not len(still := going.nonzero()[:, 0]):
+                    break
+                if len(still) < len(active):
+                    active, going, kernel, rows, columns, v, step = (
+                        tensor.index_select(0, still)
+                        for tensor in (active, going, kernel, rows, columns, v, step)
+                    )
             v /= v.amax(-1, keepdim=True)
         if iteration <= _OVERRELAXED_ITERATIONS:
             step *= step.clamp(0.25, 4).pow_(_OVERRELAXATION - 1)

@@ -1,4 +1,5 @@
 import dataclasses
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 
 from benchmarks.reference import Reference
 from subevent_core import InputError
-from subevent_core.subevents import pairs as pair_rules
+from subevent_core.nn import hardware
 from subevent_core.subevents import pruning, sinkhorn, transport
 from subevent_core.subevents.pairs import all_pairs
 from subevent_core.subevents.settings import PRESETS, Pruning
@@ -148,8 +149,16 @@ def test_a_pair_scores_the_same_alone_and_in_any_block(settings, monkeypatch):
     scorer = synthetic.scorer(7, synthetic.document(7, sentences=9), **settings)
     pairs = all_pairs(6)
     together, _ = scorer.score(pairs)
-    monkeypatch.setitem(pair_rules._BLOCK_CELLS, "cpu", 1)
+    monkeypatch.setattr(hardware, "ON_CPU", dataclasses.replace(hardware.ON_CPU, block_cells=1))
     assert np.allclose(scorer.score(pairs)[0], together, atol=1e-4)
+
+
+@given(synthetic.seeds, st.sampled_from(SETTINGS))
+def test_waiting_for_the_device_less_often_changes_no_plan(seed, settings):
+    often = list(problems(seed, settings))
+    with patch.object(hardware, "ON_CPU", hardware.ON_GPU):
+        seldom = list(problems(seed, settings))
+    assert all(np.allclose(a[-1], b[-1], atol=1e-6) for a, b in zip(often, seldom, strict=True))
 
 
 def test_running_out_of_memory_halves_the_pairs(monkeypatch):

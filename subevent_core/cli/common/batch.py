@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import msgspec
 from tqdm import tqdm
 
 import subevent_core
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from subevent_core.lens import Lens
 
 #: How many documents each of several processes takes before their results are written.
-ROUND = 8
+ROUND = 64
 #: The formats that have a place for a result's notes. Else they go to standard error.
 _WITH_NOTES = ("json", "table", "outline", "html")
 #: For so many documents a note is printed, and for any more it is counted.
@@ -44,13 +45,13 @@ class Job:
     """What to do with each document.
 
     Attributes:
-        work: Gives the document's result.
+        work: Gives each document's result in turn, or the reason why it has none.
         write: Gives a result's part of the output, where its format alone cannot.
         adapt: Changes how an entry is read.
         settings: Whatever else changes the output, so that a resumed run can be held to it.
     """
 
-    work: Callable[["Lens", Document], Document]
+    work: Callable[["Lens", Iterator[Document]], Iterator[Document | InputError]]
     format: str
     model: str
     parser: str
@@ -112,18 +113,17 @@ def run(job: Job, names: Sequence[str], output: Path | None, overwrite: bool) ->
 
 
 def _settings(job: Job) -> dict[str, object]:
-    weights = hashlib.sha256()
-    for head in ("parser", "triggers", "relations"):
-        weights.update(models.head_file(job.model, head).read_bytes())
     named = {"format": job.format, "parser": job.parser, "language": job.language}
-    return {"model": weights.hexdigest(), **named, **job.settings}
+    return {"model": models.digest(job.model), **named, **job.settings}
 
 
 def _key(entry: Entry) -> str | None:
     """Stands for everything in the input that can change a document's result."""
     try:
         lines = entry.treebank and [sentence.lines for sentence in entry.treebank[1]]
-        return hashlib.sha256(repr((entry.read(), lines)).encode()).hexdigest()[:32]
+        return hashlib.sha256(
+            repr((msgspec.to_builtins(entry.read()), lines)).encode()
+        ).hexdigest()[:32]
     except InputError:
         return None
 
@@ -155,8 +155,10 @@ def _check_inputs(entries: Iterable[Entry], done: Counter[str]) -> None:
 
 def _results(job: Job, entries: Iterator[Entry]) -> Iterator[_Result]:
     worker, rank, size = _Worker(job), processes.rank(), processes.count()
-    while taken := list(islice(entries, size * ROUND if size > 1 else 1)):
-        shares = processes.gathered([worker.result(e) for e in taken[rank::size]], list[_Result])
+    if size == 1:
+        yield from worker.results(entries)
+    while taken := list(islice(entries, size * ROUND)):
+        shares = processes.gathered(list(worker.results(taken[rank::size])), list[_Result])
         yield from (shares[index % size][index // size] for index in range(len(taken)))
 
 
@@ -203,13 +205,30 @@ class _Worker:
         self._job = job
         self._lens: Lens | None = None
 
-    def result(self, entry: Entry) -> _Result:
+    def results(self, entries: Iterable[Entry]) -> Iterator[_Result]:
+        """The result of each entry. The model reads ahead, so that short texts share its passes."""
+        here, ahead = tee((entry, self._read(entry)) for entry in entries)
+        usable = (document for _, document in ahead if isinstance(document, Document))
+        found = None
+        for entry, document in here:
+            if isinstance(document, _Result):
+                yield document
+            else:
+                found = found or self._job.work(self._loaded(), usable)
+                yield self._written(entry, document, next(found))
+
+    def _loaded(self) -> "Lens":
         job = self._job
+        if self._lens is None:
+            self._lens = subevent_core.load(job.model, parser=job.parser, device=job.device)
+        return self._lens
+
+    def _read(self, entry: Entry) -> Document | _Result:
         try:
             document = entry.read()
         except InputError as error:
             return _Result(None, str(error))
-        document = replace(document, language=job.language or document.language)
+        document = replace(document, language=self._job.language or document.language)
         if self._lens is None:
             try:
                 split = with_words(document)
@@ -217,9 +236,13 @@ class _Worker:
                 covered_words(split)
             except InputError as error:
                 return _failure(entry, document, error)
-            self._lens = subevent_core.load(job.model, parser=job.parser, device=job.device)
+        return document
+
+    def _written(self, entry: Entry, document: Document, found: Document | InputError) -> _Result:
+        job = self._job
+        if isinstance(found, InputError):
+            return _failure(entry, document, found)
         try:
-            found = job.work(self._lens, document)
             writer = destinations.writer(job.format)
             text = job.write(entry, found) if job.write else writer.document(found)
         except InputError as error:

@@ -20,7 +20,9 @@ parser = click.option(
     help="The dependency parser.",
 )
 language = click.option("--language", help="A code such as nl, in place of detection.")
-device = click.option("--device", help="cpu, cuda or cuda:N. By default CUDA when there is one.")
+device = click.option(
+    "--device", help="cpu, cuda, cuda:N or mps. By default CUDA when there is one."
+)
 protocol = click.option(
     "--protocol",
     type=click.Choice(PROTOCOLS),

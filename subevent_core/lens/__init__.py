@@ -1,40 +1,38 @@
 """The pipeline, from a text to its relations and the reasons for them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
+from typing import Literal, overload
 from weakref import WeakValueDictionary
 
 import numpy as np
+from tqdm.auto import tqdm
 
-from subevent_core import limits
-from subevent_core.document import LABELS, LANGUAGES, NOREL, PROTOCOLS, Document, mirrored
+from subevent_core.document import LABELS, NOREL, PROTOCOLS, Document, mirrored
 from subevent_core.encoder.attention import AttentionEncoder
 from subevent_core.encoder.hub import Progress
 from subevent_core.encoder.pool import EncoderPool, Encodings, union
 from subevent_core.encoder.recent import Recent
 from subevent_core.encoder.words import WordEncoder
 from subevent_core.errors import InputError, ModelError
-from subevent_core.formats.annotation.notes import of_reading
+from subevent_core.lens import inputs
+from subevent_core.lens.stages import Stages
+from subevent_core.lens.work import Work
 from subevent_core.mentions.detector import TriggerDetector
 from subevent_core.nn import models
-from subevent_core.nn.hardware import choose_device, choose_dtype
+from subevent_core.nn.hardware import choose_device, choose_dtype, portions
 from subevent_core.subevents.alignment import Alignment, WhatIf, align, named, probabilities_of
-from subevent_core.subevents.decoding import OperatingPoint, decode
+from subevent_core.subevents.decoding import OperatingPoint
 from subevent_core.subevents.evidence import gather
 from subevent_core.subevents.model import RelationHead
 from subevent_core.subevents.pairs import Layout
-from subevent_core.subevents.scoring import PairScorer, PairScores
-from subevent_core.subevents.shortlist import BREADTH, Shortlist
+from subevent_core.subevents.scoring import PairScores
+from subevent_core.subevents.shortlist import Shortlist
 from subevent_core.syntax import language as languages
-from subevent_core.syntax.correction import check_word
 from subevent_core.syntax.parser import Parser
 from subevent_core.syntax.trankit.parser import Trankit
-from subevent_core.syntax.words import with_words
-
-#: Copies of a short text share a pass of the encoder, up to this many words in all.
-_PASS_WORDS = 300
 
 
 class Lens:
@@ -54,10 +52,13 @@ class Lens:
         progress: Progress | None = None,
     ) -> None:
         self.model = str(model)
-        self.device = choose_device(device)
+        chosen = choose_device(device)
+        dtype = choose_dtype(chosen, precision)
+        self.encoders = EncoderPool(device=chosen, dtype=dtype, progress=progress)
+        self.device, self._portions = self.encoders.device, portions(chosen)
         if parser not in models.PARSERS:
             raise InputError(f'parser "{parser}" is unknown. Use {" or ".join(models.PARSERS)}.')
-        self._trankit = Trankit(self.device) if parser == "trankit" else None
+        trankit = Trankit(self.device) if parser == "trankit" else None
         self.parser = Parser.load(models.head_file(model, "parser")).to(self.device)
         self.detector = TriggerDetector.load(models.head_file(model, "triggers")).to(self.device)
         self.shortlist = Shortlist.load(models.head_file(model, "shortlist")).to(self.device)
@@ -68,16 +69,15 @@ class Lens:
         self.layers = union(
             [self.parser.config.encoders, self.detector.config.encoders, {} if attends else own]
         )
-        dtype = choose_dtype(self.device, precision)
-        self.encoders = EncoderPool(device=self.device, dtype=dtype, progress=progress)
         for name, layers in self.layers.items():
             self.encoders.get(name, max(layers), WordEncoder)
         for name, layers in own.items() if attends else ():
             self.encoders.get(name, max(layers), AttentionEncoder)
+        self._stages = Stages(trankit or self.parser, self.detector, self.head.config.languages)
         self._encodings = Encodings(self.encoders, self.layers)
         self._recent = Recent()
         # A text and its own result prepare to the same document, so they share its work.
-        self._in_use: WeakValueDictionary[Document, _Work] = WeakValueDictionary()
+        self._in_use: WeakValueDictionary[Document, Work] = WeakValueDictionary()
 
     @property
     def has_path_only(self) -> bool:
@@ -96,7 +96,7 @@ class Lens:
 
     def parse(self, text: str | Document, *, language: str | None = None) -> Document:
         """The document with new trees over its words."""
-        return self._with_trees(_with_words(text, language))
+        return next(self._stages.trees([inputs.accepted(text, language)], self._encodings))
 
     def prepare(self, text: str | Document, *, language: str | None = None) -> Document:
         """The document with its language, words, trees and mentions, and no relations."""
@@ -128,9 +128,68 @@ class Lens:
             protocol: Whose operating point to use: `all-pairs`, `hieve` or `msubevent`.
             include_norel: List unrelated pairs too.
         """
-        scores = self.scores(text, language=language, protocol=protocol)
-        relations = scores.relations(include_norel=include_norel)
-        return replace(scores.document, relations=relations)
+        return _result(self.scores(text, language=language, protocol=protocol), include_norel)
+
+    @overload
+    def predict_many(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        language: str | None = ...,
+        protocol: str = ...,
+        include_norel: bool = ...,
+        progress: bool = ...,
+        return_errors: Literal[False] = ...,
+    ) -> Iterator[Document]: ...
+
+    @overload
+    def predict_many(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        language: str | None = ...,
+        protocol: str = ...,
+        include_norel: bool = ...,
+        progress: bool = ...,
+        return_errors: Literal[True],
+    ) -> Iterator[Document | InputError]: ...
+
+    def predict_many(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        language: str | None = None,
+        protocol: str = "all-pairs",
+        include_norel: bool = False,
+        progress: bool = True,
+        return_errors: bool = False,
+    ) -> Iterator[Document | InputError]:
+        """What `predict` gives for each text, in order. Short texts are encoded together.
+
+        Args:
+            texts: A list, a generator or a pandas column, which is read a little ahead.
+            progress: Draw a bar on standard error, if the work takes over a second.
+            return_errors: Give a bad text's `InputError` in its place, instead of raising it.
+        """
+        inputs.check_many(texts)
+        head, point = self._head(protocol, False)
+        code = languages.code(language) if language else None
+        total = len(texts) if isinstance(texts, Sized) else None
+
+        def results() -> Iterator[Document | InputError]:
+            groups = inputs.groups(texts, code, padded=self._portions.padded)
+            found = (scores for group in groups for scores in self._together(group, head, point))
+            with tqdm(found, total=total, unit="doc", delay=1, disable=not progress) as counted:
+                for index, scores in enumerate(counted):
+                    if isinstance(scores, PairScores):
+                        yield _result(scores, include_norel)
+                    elif return_errors:
+                        yield scores
+                    else:
+                        cause = str(scores).removeprefix("text: ")
+                        raise InputError(f"the text at position {index}: {cause}")
+
+        return results()
 
     def explain(
         self,
@@ -218,121 +277,39 @@ class Lens:
         head = self.path_only_head if path_only else self.head
         return head, head.config.points[protocol]
 
-    def _work(self, text: str | Document, language: str | None) -> "_Work":
-        """The stages before relations, in order: words, trees and mentions."""
-        given = _with_words(text, language)
+    def _work(self, text: str | Document, language: str | None) -> Work:
+        """The text with its words, trees and mentions, and what is known of its pairs so far."""
+        given = inputs.accepted(text, language)
 
-        def prepare() -> _Work:
-            document = given
-            if not given.parsed:  # A sentence that brings its tree keeps it.
-                both = zip(given.words, self._with_trees(given).words, strict=True)
-                document = replace(
-                    given, words=tuple(own if own.label else new for own, new in both)
-                )
-            document = self._with_mentions(document)
-            document = replace(document, notes=self._notes(document))
+        def prepare() -> Work:
+            [document] = self._stages.prepare([given], self._encodings)
             return self._in_use.setdefault(
-                document, _Work(document, self._encodings, self.shortlist)
+                document, Work(document, self._encodings, self.shortlist)
             )
 
         return self._recent.get(given, len(given.words), prepare)
 
-    def _with_trees(self, document: Document) -> Document:
-        if self._trankit:
-            return self._trankit.parse(document)
-        vectors = self._encodings.vectors(document.words, self.parser.config.encoders)
-        return self.parser.parse(document, vectors)
-
-    def _with_mentions(self, document: Document) -> Document:
-        if document.marked or document.mentions:
-            return document.annotated(document.mentions)
-        vectors = self._encodings.vectors(document.words, self.detector.config.encoders)
-        document = self.detector.detect(document, vectors)
-        limits.check(document.id, len(document.mentions), limits.MAX_MENTIONS, "mentions")
-        return document
-
-    def _notes(self, document: Document) -> tuple[str, ...]:
-        notes = list(of_reading(document))
-        trained = set(self.head.config.languages)
-        if document.language not in trained:
-            names = ", ".join(LANGUAGES.get(code, code) for code in sorted(trained))
-            notes.append(
-                f'The language is "{document.language}", which this model was not trained on '
-                f"({names}). Expect more errors."
-            )
-        if not document.mentions:
-            notes.append("No events were found in this text.")
-        if len(document.mentions) > BREADTH + 1:
-            notes.append(
-                f"A first pass chose for each mention the {BREADTH} others most likely to be "
-                "linked to it. The other pairs count as unrelated, and are not listed."
-            )
-        return tuple(notes)
-
-
-class _Work:
-    """A prepared document, with the scores that heads have given its pairs so far."""
-
-    def __init__(self, document: Document, encodings: Encodings, shortlist: Shortlist) -> None:
-        self.document, self._encodings, self._shortlist = document, encodings, shortlist
-        self._scorers: dict[tuple[RelationHead, str], PairScorer] = {}
-        self._raw: dict[PairScorer, tuple[np.ndarray, np.ndarray]] = {}
-        self._decoded: dict[tuple[RelationHead, OperatingPoint], PairScores] = {}
-        #: For a head, point, pair and what-if: the probabilities with each run of words hidden.
-        self.measured: dict[object, dict[range, np.ndarray]] = {}
-
-    @cached_property
-    def pairs(self) -> np.ndarray:
-        """The pairs that the first pass chose."""
-        words, layers = self.document.words, self._shortlist.config.encoders
-        return self._shortlist.pairs(self.document, partial(self._encodings.vectors, words, layers))
-
-    def scorer(self, head: RelationHead, output: str) -> PairScorer:
-        """`head` with what it reads of this document."""
-        if (head, output) not in self._scorers:
-            document, layers = self.document, head.config.encoders
+    def _together(
+        self, group: list[Document | InputError], head: RelationHead, point: OperatingPoint
+    ) -> list[PairScores | InputError]:
+        """Score a group. It has a memory of its own, so that it drives out no recent text."""
+        encodings = Encodings(self.encoders, self.layers, keep_all=True)
+        try:
+            given = [item for item in group if isinstance(item, Document)]
+            documents = self._stages.prepare(given, encodings)
+            texts, layers = [document.words for document in documents], head.config.encoders
             if head.config.attention:
-                events = Layout(document).events.tolist()
-                vectors, attention = self._encodings.attend(document.words, layers, events)
+                encodings.attend_many(texts, layers, [Layout(d).events.tolist() for d in documents])
             else:
-                vectors, attention = self._encodings.vectors(document.words, layers), ()
-            self._scorers[head, output] = PairScorer(head, document, vectors, output, attention)
-        return self._scorers[head, output]
-
-    def hiding(
-        self, head: RelationHead, output: str, hidden: Sequence[Collection[int]]
-    ) -> Iterator[PairScorer]:
-        """`head` with what it reads when each of these sets of words is hidden from the encoder."""
-        document, config = self.document, head.config
-        for word in set().union(*hidden):
-            check_word(document, word)
-        events = Layout(document).events.tolist() if config.attention else None
-        step = max(1, _PASS_WORDS // len(document.words))
-        for start in range(0, len(hidden), step):
-            some = hidden[start : start + step]
-            for read in self._encodings.hiding(document.words, config.encoders, events, some):
-                yield PairScorer(head, document, read[0], output, read[1])
-
-    def scores(self, head: RelationHead, point: OperatingPoint) -> PairScores:
-        """Score, calibrate and decode the pairs. Points with one output share the first step."""
-        if (head, point) not in self._decoded:
-            scorer, pairs = self.scorer(head, point.output), self.pairs
-            if scorer not in self._raw:
-                self._raw[scorer] = scorer.score(pairs)
-            scores, counts = self._raw[scorer]
-            chances = point.probabilities(scores)
-            labels = decode(pairs, chances, point)
-            self._decoded[head, point] = PairScores(self.document, pairs, chances, labels, *counts)
-        return self._decoded[head, point]
+                encodings.encode_many(texts, layers)
+            found = (Work(d, encodings, self.shortlist).scores(head, point) for d in documents)
+            return [next(found) if isinstance(item, Document) else item for item in group]
+        except InputError as error:
+            if len(group) == 1:
+                return [error]
+        halves = group[: len(group) // 2], group[len(group) // 2 :]  # To find the bad one.
+        return [result for half in halves for result in self._together(half, head, point)]
 
 
-def _with_words(text: str | Document, language: str | None) -> Document:
-    """The input as a document with its language and words, once it is within the limits."""
-    document = Document("text", text) if isinstance(text, str) else text
-    if language:
-        document = replace(document, language=languages.code(language))
-    limits.check(document.id, len(document.text), limits.MAX_CHARACTERS, "characters")
-    limits.check(document.id, len(document.mentions), limits.MAX_MENTIONS, "mentions")
-    document = with_words(document)
-    limits.check(document.id, len(document.words), limits.MAX_WORDS, "words")
-    return replace(document, labelled_by=None)
+def _result(scores: PairScores, include_norel: bool) -> Document:
+    return replace(scores.document, relations=scores.relations(include_norel=include_norel))
