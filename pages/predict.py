@@ -18,10 +18,11 @@ with st.container():
     desk = Desk.open()
 address.show()
 choose_text(desk)
-editor = desk.editor()
+stand_in = desk.stand_in()
+editor = stand_in or desk.editor()
 result = editor.result
 
-with st.container():
+with (messages := st.container()):
     ui.notes(result)
     passage = views.choose_passage(result)
 
@@ -42,3 +43,9 @@ with right:
     views.hierarchy(desk, editor, passage, drawing)
 
 views.relations(desk, editor, drawing.threshold)
+
+if stand_in:
+    with messages, ui.errors():
+        with st.sidebar:  # Its progress shifts nothing there.
+            ui.lens()
+        st.rerun()

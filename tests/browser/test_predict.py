@@ -77,6 +77,10 @@ def test_a_pasted_text_shows_its_relations_and_exports_them(predict, page):
         record["relations"]
     )
 
+    drawing = predict.download("SVG")
+    assert "flooded" in drawing
+    assert drawing in predict.download("HTML")
+
     page.get_by_test_id("stDataFrame").hover()
     page.get_by_role("button", name="CSV").last.click(trial=True)  # No toolbar covers it.
     predict.upload("text.csv", predict.download("CSV").encode())
@@ -179,6 +183,8 @@ def test_a_failed_download_says_so_and_keeps_the_text(start_server, page, visit,
     env = {"HF_HOME": tmp_path, "HF_HUB_CACHE": tmp_path, "HF_HUB_OFFLINE": 1}
     visit(on=start_server(env=env))
     predict = Predict(page, settle)
+    expect(predict.alerts).to_contain_text("Could not download")
+    expect(page.locator(".lens-network canvas")).to_be_visible()  # The example needs no model.
     predict.paste(STORM)
     expect(predict.alerts).to_contain_text("Could not download")
     expect(predict.box).to_have_value(STORM)

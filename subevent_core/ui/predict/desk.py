@@ -15,11 +15,13 @@ from subevent_core.document import Document
 from subevent_core.errors import InputError
 from subevent_core.formats.store.collections import Collection, Stored
 from subevent_core.formats.store.work import CORRECTED, NEW, Work
+from subevent_core.nn import models
+from subevent_core.ui.predict import opening
 from subevent_core.ui.shell.callbacks import guarded
 from subevent_core.ui.shell.jobs import latest
-from subevent_core.ui.shell.loading import lens
+from subevent_core.ui.shell.loading import is_loaded, lens, model_name, parser_name
 from subevent_core.ui.shell.messages import errors, plain
-from subevent_core.ui.shell.state import current_corpus, current_document, set_document
+from subevent_core.ui.shell.state import current_corpus, current_document, examples, set_document
 
 if TYPE_CHECKING:
     from subevent_core.lens import Lens
@@ -53,6 +55,13 @@ class Desk:
         if stored:
             open_stored(stored)
         return cls(stored.work if stored else begun(document), stored)
+
+    def stand_in(self) -> Editor | None:
+        """The first example's saved result, for as long as the default model is not loaded."""
+        default = (model_name(), parser_name()) == (models.DEFAULT, models.PARSERS[0])
+        if default and self.work == begun(examples()[0]) and not is_loaded():
+            return (saved := opening.result()) and Editor(self.work, saved)
+        return None
 
     def editor(self) -> Editor:
         """What the chosen model adds. It is kept, so that a click costs no model run."""

@@ -1,7 +1,7 @@
 """The parts of the Predict page that show a result."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import streamlit as st
@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from subevent_core.analysis.editing import Editor, collecting
 from subevent_core.coreference.graph import ArticleGraph
-from subevent_core.document import Document, Relation
+from subevent_core.document import Document
 from subevent_core.figures import event_graph, palette, picture
 from subevent_core.figures.text import isolated, language_name, legend, mentions, shortened
 from subevent_core.figures.text.passages import Passage, passages
@@ -101,7 +101,7 @@ def choose_drawing(result: Document, passage: Passage) -> Drawing:
 
 def events(desk: Desk, editor: Editor, passage: Passage, threshold: float) -> None:
     """The text with its events marked, and how each is related to the selected one."""
-    result = replace(editor.result, relations=tuple(_likely(editor.result, threshold)))
+    result = editor.result.likely(threshold)
     selected = state.selection(result)
     span = (selected.start, selected.end) if selected else None
 
@@ -141,7 +141,7 @@ def hierarchy(desk: Desk, editor: Editor, passage: Passage, drawing: Drawing) ->
 def relations(desk: Desk, editor: Editor, threshold: float) -> None:
     """Every relation that is likely enough, or those of the selected mention, and the downloads."""
     result = editor.result
-    listed, scope = _likely(result, threshold), ""
+    listed, scope = list(result.likely(threshold).relations), ""
     if (selected := state.selection(result)) and (mention := selected.mention):
         listed = [r for r in listed if mention.id in (r.source, r.target)]
         scope = f", those of “{plain(isolated(shortened(mention.text)))}”"
@@ -155,6 +155,7 @@ def relations(desk: Desk, editor: Editor, threshold: float) -> None:
         _download(result, "CSV", "csv", lambda: collecting.exported([result], "csv"))
         _download(result, "Events", "events.csv", lambda: ArticleGraph.of(result).csv())
         _download(result, "SVG", "svg", lambda: picture.hierarchy_svg(result).encode())
+        _download(result, "HTML", "html", lambda: picture.page(result).encode())
     if not listed:
         return
     names = {m.id: f"{isolated(shortened(whole(m.text)))}  ({m.id})" for m in result.mentions}
@@ -194,10 +195,6 @@ def _download(result: Document, label: str, suffix: str, content: Callable[[], b
         icon=":material/download:",
         help="Every relation, whatever the slider and the selection.",
     )
-
-
-def _likely(result: Document, threshold: float) -> list[Relation]:
-    return [r for r in result.relations if r.probability is None or r.probability >= threshold]
 
 
 def _heading(title: str, detail: str) -> None:

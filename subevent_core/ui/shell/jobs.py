@@ -47,6 +47,10 @@ class Job(Generic[T]):
         """Whether it has ended in an error, or was stopped."""
         return self._future.done() and self._future.exception() is not None
 
+    def succeeded(self) -> bool:
+        """Whether its result is there."""
+        return self._future.done() and not self.failed()
+
     def stop(self) -> None:
         """Give up the result."""
         self._stopped = True

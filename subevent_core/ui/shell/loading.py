@@ -43,8 +43,20 @@ def lens(model: str | None = None) -> "Lens":
 
         return Lens(name, parser=parser, progress=progress)
 
-    trained_at = models.folder(name).stat().st_mtime_ns
-    return wait_for((name, parser, trained_at), build)
+    return wait_for(_key(name), build)
+
+
+def is_loaded() -> bool:
+    """Whether `lens` would give the model at once."""
+    key = _key(model_name())
+    with _lock:
+        task = _loads.get(key)
+    return task is not None and task.succeeded()
+
+
+def _key(model: str) -> Hashable:
+    """A model that was trained again is loaded again."""
+    return model, parser_name(), models.folder(model).stat().st_mtime_ns
 
 
 def wait_for(key: Hashable, build: Callable[["Progress"], T]) -> T:
