@@ -1,7 +1,9 @@
 """How much an encoder's heads attend from one event to another."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
@@ -12,8 +14,9 @@ from subevent_core.encoder.words import Hidden, States, Window, WordEncoder, by_
 
 #: Weights are read as log(1 + weight * this), so that those far below 1% count as none.
 _SCALE = 100
-#: Of one window: its states, the words of its events, and the attention between those.
-_Part = tuple[States, Tensor, Tensor]
+#: Of one window: its states, the words of its events, and the attention between those or else
+#: how to compute it again.
+_Part = tuple[States, Tensor, Tensor | Callable[[], Tensor]]
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,26 @@ class Attention:
         """With the tables of `part`, which holds these events, in place of their own."""
         places = self.places.clone()
         places[events] = part.places + places.new_tensor([len(self.cells), 0, 0])
-        return Attention(torch.cat([self.cells, part.cells]), places)
+        return replace(self, cells=torch.cat([self.cells, part.cells]), places=places)
+
+
+@dataclass(frozen=True)
+class _PartlyKept(Attention):
+    """Attention whose tables did not all fit. The first cell of one that did not is negative.
+
+    Attributes:
+        again: Computes the table that has this first cell.
+    """
+
+    again: Callable[[int], Tensor]
+
+    def between(self, pairs: Tensor) -> Tensor:
+        start, side, own = self.places[pairs.to(self.places.device)].unbind(-1)
+        inner, start = own * side + own.flip(1), start * (start == start.flip(1))
+        found = self.cells[(start + inner) * (start > 0)]
+        for table in start[start < 0].unique().tolist()[::-1]:
+            found[start == table] = self.again(table)[inner[start == table]]
+        return found.flatten(1)
 
 
 def attended(attention: Sequence[Attention], pairs: Tensor) -> Tensor:
@@ -82,28 +104,55 @@ class AttentionEncoder(WordEncoder):
         layers: Collection[int],
         events: Sequence[Sequence[int]],
         hidden: Hidden = (),
+        room: float = math.inf,
     ) -> list[tuple[Tensor, Attention]]:
-        """As `attend`, for several texts, which share passes as they do in `many`."""
+        """As `attend`, for several texts, which share passes as they do in `many`.
+
+        Args:
+            room: The bytes that a text's tables may take. The windows of any further ones are
+                encoded again when a pair needs them.
+        """
+        left = [room] * len(texts)
         heads = [torch.tensor(own, dtype=torch.long, device=self.device) for own in events]
 
         def take(window: Window) -> _Part:
             own = heads[window.text][torch.isin(heads[window.text], window.words)].unique()
-            return window.states(layers), own, _table(window, own, max(layers))
+            states = window.states(layers, len(texts[window.text]))
+            if left[window.text] < 0:
+                again = partial(self._again, window.ids, window.words, own, max(layers))
+                return states, own, again
+            table = _table(window, own, max(layers))
+            left[window.text] -= table.nbytes
+            return states, own, table
 
         parts = by_text(self.read(texts, hidden, output_attentions=True), take)
         return list(map(_joined, heads, parts))
 
+    @torch.no_grad()
+    def _again(self, ids: tuple[int, ...], words: Tensor, events: Tensor, depth: int) -> Tensor:
+        [window] = self.run({ids: [(0, 0, words)]}, output_attentions=True)
+        return _table(window, events, depth)
+
 
 def _joined(heads: Tensor, parts: list[_Part]) -> tuple[Tensor, Attention]:
     places, start = heads.new_zeros(len(heads), 3), 1
-    for _, own, _ in parts:
+    kept, others = list[Tensor](), list[Callable[[], Tensor]]()
+    for _, own, table in parts:
+        if isinstance(table, Tensor):
+            kept.append(table)
+            first, start = start, start + len(table)
+        else:
+            others.append(table)
+            first = -len(others)
         inside = torch.isin(heads, own)
-        places[inside, :2] = places.new_tensor([start, len(own)])
+        places[inside, :2] = places.new_tensor([first, len(own)])
         places[inside, 2] = torch.searchsorted(own, heads[inside])
-        start += len(own) ** 2
-    cells = torch.nn.functional.pad(torch.cat([table for *_, table in parts]), (0, 0, 1, 0))
-    vectors = word_means([states for states, *_ in parts])
-    return torch.cat(list(vectors.values()), dim=-1), Attention(cells, places)
+    cells = torch.cat([kept[0].new_zeros(1, kept[0].size(1)), *kept])
+    vectors = torch.cat(list(word_means([states for states, *_ in parts]).values()), dim=-1)
+    if not others:
+        return vectors, Attention(cells, places)
+    # Pairs are scored in text order, so the last few tables are the ones that are asked for.
+    return vectors, _PartlyKept(cells, places, lru_cache(4)(lambda first: others[-first - 1]()))
 
 
 def _table(window: Window, words: Tensor, depth: int) -> Tensor:

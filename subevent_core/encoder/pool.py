@@ -22,6 +22,8 @@ Vectors = dict[tuple[str, int], Tensor]
 Attended = tuple[Tensor, tuple[Attention, ...]]
 Texts = Sequence[Sequence[Word]]
 Encoder = TypeVar("Encoder", bound=WordEncoder)
+#: Of one encoder and one text. It is enough for about 50,000 words of news.
+_ATTENTION_BYTES = 350e6
 
 
 def union(wanted: Iterable[Layers]) -> Layers:
@@ -89,7 +91,9 @@ class EncoderPool:
     ) -> list[Attended]:
         """Each text's vectors at `layers`, and the attention between the words at its `events`."""
         by_encoder = [
-            self.get(name, max(numbers), AttentionEncoder).attend_many(texts, numbers, events)
+            self.get(name, max(numbers), AttentionEncoder).attend_many(
+                texts, numbers, events, room=_ATTENTION_BYTES
+            )
             for name, numbers in layers.items()
         ]
         return list(map(joined, zip(*by_encoder, strict=True)))

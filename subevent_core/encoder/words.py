@@ -23,10 +23,14 @@ from subevent_core.nn.hardware import for_heads, portions
 from subevent_core.normalise.forms import forms
 
 WINDOW = 510
-#: The word of each piece of a window, and by layer the pieces' vectors.
-States = tuple[Tensor, dict[int, Tensor]]
+#: The vectors of a text with more words are kept in bfloat16, whatever the encoder computes in.
+_COMPACT_WORDS = 20_000
+#: A window's words, how many pieces of each it holds, and by layer the mean of those pieces.
+States = tuple[Tensor, Tensor, dict[int, Tensor]]
 #: For each text, the indices of the words that the encoder sees as its mask token.
 Hidden = Sequence[Collection[int]]
+#: For the pieces of each distinct window: its texts, and in each its start and its words.
+Places = dict[tuple[int, ...], list[tuple[int, int, Tensor]]]
 T = TypeVar("T")
 
 
@@ -57,6 +61,7 @@ class Window:
         text: The text's number among those that were read together.
         start: The number of its pieces before this window.
         words: The word of each piece. Shape (pieces,).
+        ids: The pieces.
         row: The window's row in the output.
         inner: Where the pieces lie in that row, between the special ones.
     """
@@ -64,14 +69,20 @@ class Window:
     text: int
     start: int
     words: Tensor
+    ids: tuple[int, ...]
     row: int
     inner: slice
     output: Any
 
-    def states(self, layers: Collection[int]) -> States:
-        """All that word vectors need of the output."""
-        states, device = self.output.hidden_states, self.words.device
-        return self.words, {n: states[n][self.row, self.inner].to(device) for n in layers}
+    def states(self, layers: Collection[int], text_words: int) -> States:
+        """All that word vectors need of the output, in a text of so many words."""
+        words, lengths = self.words.unique_consecutive(return_counts=True)
+        means = {}
+        for layer in layers:
+            pieces = self.output.hidden_states[layer][self.row, self.inner].to(words.device)
+            dtype = torch.bfloat16 if text_words > _COMPACT_WORDS else pieces.dtype
+            means[layer] = torch.segment_reduce(pieces.float(), "mean", lengths=lengths).to(dtype)
+        return words, lengths, means
 
 
 def by_text(windows: Iterable[Window], take: Callable[[Window], T]) -> list[list[T]]:
@@ -82,12 +93,16 @@ def by_text(windows: Iterable[Window], take: Callable[[Window], T]) -> list[list
 
 def word_means(parts: Sequence[States]) -> dict[int, Tensor]:
     """By layer, each word's mean over its pieces. Shape (words, width)."""
-    lengths = torch.cat([words for words, _ in parts]).bincount()
-    joined = {layer: torch.cat([states[layer] for _, states in parts]) for layer in parts[0][1]}
-    return {
-        layer: torch.segment_reduce(pieces.float(), "mean", lengths=lengths).to(pieces.dtype)
-        for layer, pieces in joined.items()
-    }
+    words, lengths = (
+        torch.cat(column) for column in zip(*(part[:2] for part in parts), strict=True)
+    )
+    means = {layer: torch.cat([own[layer] for *_, own in parts]) for layer in parts[0][2]}
+    if len(parts) > 1 and len(totals := words.bincount(lengths.float())) < len(words):
+        shares = (lengths / totals[words])[:, None]  # Some words lie in two windows.
+        for layer, own in means.items():
+            merged = shares.new_zeros(len(totals), own.size(1)).index_add(0, words, own * shares)
+            means[layer] = merged.to(own.dtype)
+    return means
 
 
 class WordEncoder:
@@ -165,17 +180,21 @@ class WordEncoder:
         self, texts: Sequence[Sequence[Word]], layers: Collection[int], hidden: Hidden = ()
     ) -> list[dict[int, Tensor]]:
         """The vectors of several texts. Short ones share a pass, and equal windows run once."""
-        parts = by_text(self.read(texts, hidden), lambda window: window.states(layers))
+        parts = by_text(self.read(texts, hidden), lambda w: w.states(layers, len(texts[w.text])))
         return [word_means(own) for own in parts]
 
     def read(
         self, texts: Sequence[Sequence[Word]], hidden: Hidden = (), **options: bool
     ) -> Iterator[Window]:
         """Run the model on the texts' windows, in any order, with `options` for its output."""
-        places: dict[tuple[int, ...], list[tuple[int, int, Tensor]]] = {}
+        places: Places = {}
         for number, words in enumerate(texts):
             for start, ids, owners in self.cut(words, hidden[number] if hidden else ()):
                 places.setdefault(ids, []).append((number, start, owners))
+        return self.run(places, **options)
+
+    def run(self, places: Places, **options: bool) -> Iterator[Window]:
+        """As `read`, for windows that are cut already."""
         first, last = (
             [id for id in choices if id is not None][:1]
             for choices in (
@@ -193,7 +212,7 @@ class WordEncoder:
             )
             for row, ids in enumerate(inner[n] for n in group):
                 inside = slice(len(first), len(first) + len(ids))
-                yield from (Window(*place, row, inside, output) for place in places[ids])
+                yield from (Window(*place, ids, row, inside, output) for place in places[ids])
 
     def cut(
         self, words: Sequence[Word], hidden: Collection[int] = ()

@@ -17,6 +17,11 @@ from subevent_core.subevents.pairs import Block, Layout
 from subevent_core.subevents.pruning import KEPT, Graphs, choose, connect
 from subevent_core.subevents.settings import Pruning
 
+#: Of a longer text, so many words at a time are held in full precision.
+_WORDS_AT_ONCE = 4096
+#: Pairs are scored a stretch of so many words at a time, and the near ones before the far ones.
+_STRETCH, _NEAR = 2048, 256
+
 
 @dataclass(frozen=True)
 class PairScores:
@@ -81,13 +86,21 @@ class PairScorer:
 
     @cached_property
     def _reading(self) -> Reading:
-        return self.head.read(self.vectors, torch.from_numpy(self.layout.events), self.output)
+        events, read = torch.from_numpy(self.layout.events), self.head.read
+        if len(self.vectors) <= _WORDS_AT_ONCE:
+            return read(self.vectors, events, self.output)
+        words = [read(part, events[:0], self.output).words for part in self._parts()]
+        mentions = read(self.vectors[events], torch.arange(len(events)), self.output)
+        return replace(mentions, words=torch.cat(words))
 
     @cached_property
     def _relevance(self) -> Tensor | None:
-        if self.head.relevance is None:
+        if (own := self.head.relevance) is None:
             return None
-        return self.head.relevance.in_places(self.head.standardise(self.vectors)).detach()
+        return torch.cat([own.in_places(self.head.standardise(p)) for p in self._parts()]).detach()
+
+    def _parts(self) -> Sequence[Tensor]:
+        return self.vectors.split(_WORDS_AT_ONCE)
 
     def _cost_vectors(self, settings: Pruning) -> Tensor:
         if self.head.project.weight.requires_grad:  # While a head learns, they may change.
@@ -138,9 +151,12 @@ class PairScorer:
     def _score(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = np.empty((len(pairs), len(LABELS)))
         counts = np.empty((3, len(pairs)), dtype=int)
-        end = 0
-        for block, graphs in self.graphs(pairs):
-            part = slice(end, end := end + len(graphs.sizes))
+        # A block covers all the words between its pairs, so those of a like distance share one.
+        first, second = self.layout.events[pairs].T
+        distance = np.log2(np.maximum(abs(second - first) / _NEAR, 1)).astype(int)
+        order, end = np.lexsort((distance, first // _STRETCH)), 0
+        for block, graphs in self.graphs(pairs[order]):
+            part = order[end : (end := end + len(graphs.sizes))]
             scores[part] = self.classify(pairs[part], graphs)
             candidates = transport.candidates(block, self.head.config.pruning).sum(1)
             kept = graphs.pair_of_node()[graphs.roles == KEPT].bincount(minlength=len(candidates))

@@ -14,7 +14,12 @@ from subevent_core.subevents.pairs import Layout, all_pairs
 BREADTH = 40
 #: These many on each side of a mention are among them, whatever their score.
 _NEIGHBOURS = 5
-_ROWS_AT_ONCE = 256
+#: They lie within so many mentions of it. Farther ones that score as well come on top of them.
+REACH = 150
+#: Scoring a pair takes time in step with its distance. So the far pairs are taken, best first,
+#: until their distances add up to this much for each mention of the text.
+_FAR_BUDGET = 500
+_ROWS_AT_ONCE = 64
 
 
 class ShortlistConfig(HeadConfig, frozen=True, kw_only=True):
@@ -68,11 +73,25 @@ class Shortlist(Head):
         if count <= BREADTH + 1:
             return all_pairs(count)
         roles = self.roles(vectors()[Layout(document).events].to(self.bias.device))
-        mentions, chosen = torch.arange(count, device=roles.device), []
+        mentions = torch.arange(count, device=roles.device)
+        # Each mention's best others anywhere, and within reach.
+        best, others = roles.new_empty(2, count, BREADTH), mentions.new_empty(2, count, BREADTH)
         for rows in mentions.split(_ROWS_AT_ONCE):
             apart = (rows[:, None] - mentions).abs()
             scores = self(roles, rows).amax(-1).masked_fill(apart <= _NEIGHBOURS, torch.inf)
-            chosen.append(scores.masked_fill(apart == 0, -torch.inf).topk(BREADTH).indices)
-        ends = torch.stack([mentions.repeat_interleave(BREADTH), torch.cat(chosen).flatten()], 1)
-        keys = np.unique(np.sort(ends.cpu().numpy()) @ [count, 1])
-        return np.stack(np.divmod(keys, count), axis=1)
+            scores = scores.masked_fill(apart == 0, -torch.inf)
+            both = torch.stack([scores, scores.masked_fill(apart > REACH, -torch.inf)])
+            best[:, rows], others[:, rows] = both.topk(BREADTH)
+        keys = others.minimum(mentions[:, None]) * count + others.maximum(mentions[:, None])
+        return _affordable(keys.flatten().cpu().numpy(), best.flatten().cpu().numpy(), count)
+
+
+def _affordable(keys: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    """The distinct pairs among `keys`, less the far ones for which the budget has no room."""
+    order = np.argsort(-scores, kind="stable")
+    keys, rank = np.unique(keys[order], return_index=True)
+    pairs = np.stack(np.divmod(keys, count), axis=1)
+    apart = pairs[:, 1] - pairs[:, 0]
+    far = np.flatnonzero(apart > REACH)
+    far = far[rank[far].argsort()]
+    return np.delete(pairs, far[apart[far].cumsum() > _FAR_BUDGET * count], axis=0)

@@ -99,6 +99,18 @@ def test_texts_that_share_a_pass_read_as_they_do_alone(folder):
         assert torch.allclose(attention.cells, alone[1].cells, atol=1e-4)
 
 
+def test_attention_that_has_no_room_is_computed_again(folder):
+    encoder = AttentionEncoder(folder, depth=2, **CPU)
+    encoder.window = 8
+    text, events = words("Then it fell and it sank and it burned " * 3), [0, 1, 9, 10, 19, 20, 25]
+    pairs = torch.combinations(torch.arange(len(events)))
+    [(_, whole)], [(_, partly)] = (
+        encoder.attend_many([text], [2], [events], room=room) for room in (1e9, 0)
+    )
+    assert len(partly.cells) < len(whole.cells)
+    assert torch.allclose(partly.between(pairs), whole.between(pairs), atol=1e-5)
+
+
 def test_a_hidden_word_does_not_reach_the_encoder():
     encoder = WordEncoder("FacebookAI/xlm-roberta-base", depth=1, **CPU)
     texts = [words("It fell before noon"), words("It fell after noon")]

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from benchmarks.reference import Reference
 from subevent_core import InputError
 from subevent_core.nn import hardware
-from subevent_core.subevents import pruning, sinkhorn, transport
+from subevent_core.subevents import pruning, scoring, sinkhorn, transport
 from subevent_core.subevents.pairs import all_pairs
 from subevent_core.subevents.settings import PRESETS, Pruning
 from tests import synthetic
@@ -151,6 +151,10 @@ def test_a_pair_scores_the_same_alone_and_in_any_block(settings, monkeypatch):
     together, _ = scorer.score(pairs)
     monkeypatch.setattr(hardware, "ON_CPU", dataclasses.replace(hardware.ON_CPU, block_cells=1))
     assert np.allclose(scorer.score(pairs)[0], together, atol=1e-4)
+    for name in ("_WORDS_AT_ONCE", "_STRETCH", "_NEAR"):
+        monkeypatch.setattr(scoring, name, 5)
+    long = synthetic.scorer(7, scorer.document, **settings)
+    assert np.allclose(long.score(pairs)[0], together, atol=1e-4)
 
 
 @given(synthetic.seeds, st.sampled_from(SETTINGS))
