@@ -1,11 +1,14 @@
 """`subevent collection`."""
 
+import sys
+from codecs import BOM_UTF8
 from pathlib import Path
 
 import click
 
 from subevent_core.cli.common import options
 from subevent_core.cli.common.output import Output, format_for
+from subevent_core.errors import InputError
 
 
 @click.group("collection")
@@ -62,4 +65,7 @@ def export(name: str, form: str | None, output: Path | None, overwrite: bool) ->
     zipped = output is not None and output.suffix.lower() == ".zip"
     form = form or ("brat" if zipped else format_for(output, ("json", "csv", "graphml")))
     out = Output(output, inputs=[], overwrite=overwrite)
-    out.write(collecting.exported(collections.load(f"{collections.CORPUS}:{name}"), form))
+    if form == "brat" and not out.path and sys.stdout.isatty():
+        raise InputError("brat's files come in a zip archive. Add --output NAME.zip.")
+    content = collecting.exported(collections.load(f"{collections.CORPUS}:{name}"), form)
+    out.write(content if out.path else content.removeprefix(BOM_UTF8))

@@ -14,8 +14,10 @@ import msgspec
 
 from subevent_core import paths
 from subevent_core.encoder import hub
+from subevent_core.errors import InputError
 from subevent_core.formats import corpora
 from subevent_core.formats.io import folders
+from subevent_core.formats.store import collections
 
 #: The settings that name nothing which a run reads.
 _NOT_READ = ("task", "name", "id", "title", "method", "output", "results")
@@ -42,7 +44,7 @@ class Contents:
         names = sorted(set(_values(msgspec.to_builtins(settings))))
         for name in names:
             if name not in self._known:
-                self._known[name] = list(map(_digest, _places(name)))
+                self._known[name] = [*map(_digest, _places(name)), *_collected(name)]
         return [_code(), *(self._known[name] for name in names)]
 
     def key(self, recipe: Any, *more: object) -> str:
@@ -64,6 +66,13 @@ def _values(value: Any) -> Iterator[str]:
     elif isinstance(value, list | tuple):
         for inner in value:
             yield from _values(inner)
+
+
+def _collected(name: str) -> Iterator[str]:
+    """A key over the documents of a collection, which lie in no file of their own."""
+    if collections.Collection.of_source(name):
+        with suppress(InputError):  # Reading it for training will say what is wrong.
+            yield _key(msgspec.to_builtins(collections.load(name)))
 
 
 def _places(name: str) -> Iterator[Path]:

@@ -4,6 +4,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,11 +15,13 @@ from subevent_core import formats
 from subevent_core.analysis.editing import Editor, begun, collecting
 from subevent_core.analysis.evaluation.gold import Gold
 from subevent_core.cli import main
-from subevent_core.document import Document
+from subevent_core.document import PARENT_CHILD, Document
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora
 from subevent_core.formats.store import collections
 from subevent_core.formats.store.collections import Collection
+from subevent_core.training.fingerprint import Contents
+from tests.analysis.made_up import document
 from tests.analysis.test_editing import MODEL, WAR, edited
 from tests.test_release import STORED
 
@@ -125,3 +128,19 @@ def test_the_store_of_the_first_release_gains_collections_and_keeps_every_row(ho
     assert (version, migrated) == ((1,), (2,))
     assert before < after
     assert [row.id for row in Collection("new").rows()] == ["kept"]
+
+
+def test_a_changed_collection_is_other_data_to_a_training_run():
+    keys = []
+    for words in (["war", "battle"], ["trip", "walk"]):
+        collecting.add(Collection("news"), [document(words[0], words, [(0, 1, PARENT_CHILD)])])
+        keys += [Contents().note({"train": "collection:news:reviewed"}) for _ in range(2)]
+    assert keys[0] == keys[1] != keys[2] == keys[3]
+
+
+def test_the_command_exports_plain_csv_to_a_pipe_and_never_over_the_store():
+    collecting.add(Collection("news"), [document("a", ["war", "battle"], [(0, 1, PARENT_CHILD)])])
+    export = partial(CliRunner().invoke, main)
+    command, store = ["collection", "export", "news"], str(Collection("news").database.path)
+    assert "your saved work" in export([*command, "-o", store, "--overwrite"]).stderr
+    assert export([*command, "--format", "csv"]).stdout_bytes.startswith(b"document,")

@@ -46,7 +46,11 @@ def is_input(path: Path, inputs: Iterable[str], *, in_folders: bool = True) -> b
 
 
 def refuse_input(path: Path, inputs: Iterable[str], *, in_folders: bool = True) -> None:
-    """Raise if writing `path` would destroy an input."""
+    """Raise if writing `path` would destroy an input, or the store that any command may read."""
+    from subevent_core.formats.store.database import Database
+
+    if path.resolve().is_relative_to(Database().folder.resolve()) and path.exists():
+        raise InputError(f"{path}: this holds your saved work. Choose another --output.")
     if is_input(path, inputs, in_folders=in_folders):
         raise InputError(f"{path}: this is the input file. Choose another --output.")
 
