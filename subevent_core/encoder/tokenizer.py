@@ -23,7 +23,8 @@ def load_tokenizer(name: str, folder: Path) -> Any:
     import transformers
 
     if special := _READ_AS_IT_IS.get(name):
-        return transformers.PreTrainedTokenizerFast.from_pretrained(folder, **special)
+        file = str(folder / "tokenizer.json")
+        return transformers.PreTrainedTokenizerFast(tokenizer_file=file, **special)
     return transformers.AutoTokenizer.from_pretrained(
         folder, add_prefix_space=True, trust_remote_code=False
     )

@@ -69,6 +69,7 @@ class Lens:
         self.layers = union(
             [self.parser.config.encoders, self.detector.config.encoders, {} if attends else own]
         )
+        languages.preload()
         for name, layers in self.layers.items():
             self.encoders.get(name, max(layers), WordEncoder)
         for name, layers in own.items() if attends else ():

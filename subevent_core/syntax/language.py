@@ -1,5 +1,7 @@
 """Language detection."""
 
+import threading
+
 import py3langid
 
 from subevent_core.document import LANGUAGES
@@ -9,6 +11,12 @@ from subevent_core.normalise.prose import Prose
 _SAMPLE = 2000
 # A trained language wins a close call, as between Dutch and Afrikaans in a short text.
 _PRIOR = 5.0
+_loading = threading.Lock()
+
+
+def preload() -> None:
+    """Start to unpack the detector's model, which another core can do while an encoder loads."""
+    threading.Thread(target=detect, args=("",)).start()
 
 
 def detect(text: str) -> str:
@@ -16,7 +24,8 @@ def detect(text: str) -> str:
     sample = Prose(text).text.lstrip()[:_SAMPLE]
     if sum(map(str.isupper, sample)) > sum(map(str.islower, sample)):
         sample = sample.replace("İ", "i").lower()
-    ranking = py3langid.rank(" ".join(sample.split()))
+    with _loading:  # The first call loads the model.
+        ranking = py3langid.rank(" ".join(sample.split()))
     language, _ = max(
         ranking, key=lambda entry: (entry[1] + _PRIOR * (entry[0] in LANGUAGES), entry[0] == "en")
     )

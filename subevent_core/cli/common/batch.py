@@ -231,7 +231,9 @@ class _Worker:
         document = replace(document, language=self._job.language or document.language)
         if self._lens is None:
             try:
-                split = with_words(document)
+                # Finding the language takes time, and matters here only near the limit.
+                short = len(document.text) <= limits.MAX_WORDS and not document.language
+                split = with_words(replace(document, language="en") if short else document)
                 limits.check(document.id, len(split.words), limits.MAX_WORDS, "words")
                 covered_words(split)
             except InputError as error:
