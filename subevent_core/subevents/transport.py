@@ -8,6 +8,7 @@ from torch import Tensor
 
 from subevent_core.errors import InputError
 from subevent_core.nn.batching import by_length
+from subevent_core.nn.hardware import portions
 from subevent_core.subevents.pairs import Block
 from subevent_core.subevents.settings import Pruning
 from subevent_core.subevents.sinkhorn import Solution, sinkhorn
@@ -22,7 +23,6 @@ RELEVANCE_COST, RELEVANCE_BOUNDS = 0.1, (-8, 2)
 GENEROSITY = 2.0
 #: Under the learned equations a pair keeps mass for so many words, and at most this share of all.
 KEPT_WORDS, KEPT_SHARE = (0.5, 10), 0.9
-_BATCH_CELLS = 400_000
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def solve(block: Block, vectors: Tensor, settings: Pruning) -> Iterator[Transpor
     row_slot, column_slot = ((u.cumsum(0) - 1).clamp_min(0) for u in (used_rows, used_columns))
     solvable = is_row.any(1).nonzero()[:, 0]
     sizes = (is_column.sum(1)[solvable] + 1) * is_row.sum(1).max()
-    for group in by_length(sizes.tolist(), _BATCH_CELLS):
+    for group in by_length(sizes.tolist(), portions(vectors.device).transport_cells):
         pairs = solvable[group]
         (rows, real_rows), (columns, real_columns) = map(_listed, (is_row[pairs], is_column[pairs]))
         own = distances[column_slot[columns]].take_along_dim(row_slot[rows][:, None], dim=2)
