@@ -15,7 +15,10 @@ from playwright.sync_api import Locator, Page, sync_playwright
 
 from benchmarks.analysis import made_up_run
 from benchmarks.pipeline import report
+from subevent_core.analysis.editing import collecting
 from subevent_core.analysis.store import Store
+from subevent_core.document import Document
+from subevent_core.formats.store.collections import Collection
 
 # Notes when the mouse was released, and the frame after the last change to the page's content.
 _WATCH = """() => {
@@ -35,6 +38,8 @@ _WATCH = """() => {
         if (root) new MutationObserver(first).observe(root, flag);
     }
 }"""
+#: The page counts as settled when it is idle after so many seconds, twice.
+_CALM = 0.6
 _IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 
 
@@ -42,14 +47,20 @@ def measure() -> dict[str, float]:
     """Seconds for each case: the median of its clicks."""
     with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, SUBEVENT_HOME=home):
         runs = {count: Store().save(made_up_run(count), str(count)).id for count in (97, 1000)}
+        article = report(400)
+        collecting.add(
+            Collection("large"), (Document(str(n), f"{n}. {article}") for n in range(2000))
+        )
         with opened() as (page, seconds):
             times = {"Start to first page": seconds}
             url, started = page.url, time.perf_counter()
             page.set_default_timeout(600_000)
             page.locator(".lens-network canvas").wait_for()
             times["Start to the example's result"] = seconds + time.perf_counter() - started
+            _settle(page)
+            times["Start to the loaded model"] = seconds + time.perf_counter() - started - 2 * _CALM
             times |= _predict(page, 20_000, texts=1) | _predict(page, 400, texts=3)
-            times |= _alignment(page)
+            times |= _editing(page) | _alignment(page) | _other_pages(page)
             for documents, id in runs.items():
                 page.goto(f"{url}error_analysis?run={id}")
                 tabs = [_option(page, tab) for tab in ("Slices", "Curves", "Scores") * 2]
@@ -70,20 +81,49 @@ def _predict(page: Page, words: int, *, texts: int) -> dict[str, float]:
     }
 
 
+def _editing(page: Page) -> dict[str, float]:
+    marks, removals = page.locator(".lens-text mark"), []
+    for number in range(4, 7):
+        _clicks(page, marks.nth(number))
+        removals.append(_clicks(page, page.get_by_role("button", name="Remove “")))
+    _clicks(page, marks.nth(0), page.get_by_role("button", name="Add parts"))
+    links = [_clicks(page, marks.nth(number)) for number in range(10, 13)]
+    _clicks(page, page.get_by_role("button", name="Done"))
+    return {
+        "Predict, 400 words: remove an event": median(removals),
+        "Predict, 400 words: add a link": median(links),
+        "Predict, 400 words: undo": _clicks(page, *[page.get_by_role("button", name="Undo")] * 3),
+    }
+
+
+def _other_pages(page: Page) -> dict[str, float]:
+    """Each is visited twice, since its first visit imports its code and may load a model."""
+    times = {}
+    for name in ("Collections", "Case studies", "Corpora", "Experiments") * 2:
+        link = page.get_by_test_id("stSidebarNav").get_by_role("link", name=name)
+        size = ", 2,000 documents" * (name == "Collections")
+        times[f"{name}{size}: open the page"] = _clicks(page, link)
+    return times
+
+
 def _alignment(page: Page) -> dict[str, float]:
     page.get_by_role("link", name="Alignment").click()
     page.frame_locator("iframe").first.locator("[data-drawn]").wait_for()
-    seconds = []
+    seconds, evidence = [], []
     for number in range(2, 9):
         page.get_by_role("combobox", name="Second event").click()
         seconds.append(_clicks(page, page.get_by_role("option").nth(number)))
+        evidence.append(page.evaluate("(times.drawn - times.click) / 1000"))
     page.get_by_text("What if", exact=True).click()
     return {
         "Alignment, 400 words: another pair": median(seconds),
+        "Alignment, 400 words: its evidence": median(evidence),
         "Alignment, 400 words: a setting": _clicks(
             page, *[page.get_by_text("Semantics", exact=True)] * 4
         ),
-        "Alignment, 400 words: the paper preset": _clicks(page, _option(page, "Paper")),
+        "Alignment, 400 words: the paper preset": median(
+            [_clicks(page, _option(page, name)) for name in ("Paper", "As trained") * 3][::2]
+        ),
     }
 
 
@@ -105,7 +145,7 @@ def _clicks(page: Page, *targets: Locator) -> float:
 
 def _settle(page: Page) -> None:
     for _ in range(2):
-        page.wait_for_timeout(600)
+        page.wait_for_timeout(1000 * _CALM)
         page.wait_for_selector(_IDLE)
 
 

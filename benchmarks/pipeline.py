@@ -6,13 +6,13 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import cycle
 from pathlib import Path
 from random import Random
+from statistics import median
 
-import psutil
 import torch
 from transformers import AutoModel, AutoTokenizer
 
@@ -142,22 +142,25 @@ def tables() -> list[list[dict[str, str]]]:
         )
         order = ("words", "encoder", "parser", "triggers", "pairs", "decoding")
         steps.append({"Text": name} | {f"{key}, ms": f"{1000 * s[key]:.0f}" for key in order})
-    return [ratios, steps, [command(words) for words in (400, 2000, 20_000)]]
+    return [ratios, steps, [cold_start()]]
 
 
-def command(words: int) -> dict[str, str]:
-    """`subevent predict` in a new process, loading included."""
+def timed(*arguments: str) -> float:
+    """The seconds that a new Python process takes with these arguments."""
+    start = time.perf_counter()
+    subprocess.run([sys.executable, *arguments], capture_output=True, check=True)
+    return time.perf_counter() - start
+
+
+def cold_start() -> dict[str, str]:
+    """`subevent predict` on one sentence beside `import torch`: the medians of five turns each."""
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "report.txt")).write_text(report(words, 40), "utf-8")
-        arguments = [sys.executable, "-m", "subevent_core", "predict", str(path), "--format=json"]
-        start = time.perf_counter()
-        process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL)
-        peak = 0
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, psutil.Process(process.pid).memory_info().rss)
-            time.sleep(0.02)
-        seconds = time.perf_counter() - start
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, arguments)
-    return {"Command": f"{words:,} words", "s": f"{seconds:.1f}", "Peak GB": f"{peak / 1e9:.1f}"}
+        (path := Path(folder, "a.txt")).write_text("During the storm, waves flooded the harbour.")
+        commands = ("-c", "import torch"), ("-m", "subevent_core", "predict", str(path))
+        turns = [[timed(*command) for command in commands] for _ in range(5)]
+    bare, ours = map(median, zip(*turns, strict=True))
+    return {
+        "import torch, s": f"{bare:.2f}",
+        "One sentence, s": f"{ours:.2f}",
+        "Ratio": f"{ours / bare:.2f}",
+    }
