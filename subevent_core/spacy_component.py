@@ -24,7 +24,7 @@ class SpanRelation(NamedTuple):
     probability: float | None
 
 
-@Language.factory(
+@Language.factory(  # type: ignore[untyped-decorator]
     "subevent",
     assigns=["doc.spans", "doc._.subevent", "doc._.subevent_relations"],
     default_config={

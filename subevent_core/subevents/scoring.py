@@ -99,8 +99,8 @@ class PairScorer:
             return None
         return torch.cat([own.in_places(self.head.standardise(p)) for p in self._parts()]).detach()
 
-    def _parts(self) -> Sequence[Tensor]:
-        return self.vectors.split(_WORDS_AT_ONCE)
+    def _parts(self) -> list[Tensor]:
+        return list(self.vectors.split(_WORDS_AT_ONCE))
 
     def _cost_vectors(self, settings: Pruning) -> Tensor:
         if self.head.project.weight.requires_grad:  # While a head learns, they may change.

@@ -60,7 +60,7 @@ class Desk:
         """The first example's saved result, for as long as the default model is not loaded."""
         default = (model_name(), parser_name()) == (models.DEFAULT, models.PARSERS[0])
         if default and self.work == begun(examples()[0]) and not is_loaded():
-            return (saved := opening.result()) and Editor(self.work, saved)
+            return Editor(self.work, saved) if (saved := opening.result()) else None
         return None
 
     def editor(self) -> Editor:
