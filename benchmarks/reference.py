@@ -78,19 +78,25 @@ class Reference:
         """The raw scores of the pair of mentions with these indices."""
         head, vectors, output = self.head, self.scorer.vectors, self.scorer.output
         events = self.scorer.layout.events[[source, target]].tolist()
-        found = self.graph(*events)
+        found, gcn = self.graph(*events), head.gcn
         words, (roles, weights) = list(found), zip(*found.values(), strict=True)
         ends = [words.index(event) for event in events]
         adjacency = nx.to_numpy_array(self.tree, nodelist=words) + np.eye(len(words))
         mean = torch.tensor(adjacency / adjacency.sum(1, keepdims=True)).float().to(vectors.device)
         reading = head.read(vectors[words], torch.tensor(ends), output)
         states = reading.words.unflatten(0, (len(words), -1))[range(len(words)), list(roles)]
-        if head.gcn.places is not None:
-            states = states + head.gcn.places[self.places(words, *events)]
+        if gcn.oriented:
+            states = states + gcn.places[self.places(words, *events)]
         if head.config.learned_cost:
             states = states * states.new_tensor(weights)[:, None]
-        for layer in head.gcn.layers:
-            states = states + layer(mean @ states).relu()
+        ways = [nx.shortest_path(self.tree, word, events[0]) for word in words]
+        onward = [words.index(way[:2][-1]) for way in ways]
+        for layer in gcn.layers:
+            seen = [mean @ states, states, states[onward]] if gcn.oriented else [mean @ states]
+            states = states + layer(torch.cat(seen, dim=1)).relu()
+        if gcn.oriented:
+            met = gcn.word(states) + gcn.events(states[ends].flatten())
+            states = gcn.norm(states + met.relu())
         scores: torch.Tensor = head.classifiers[output](
             torch.cat([*states[ends], states.amax(0)])[None],
             *reading.mentions.split(1, dim=1),

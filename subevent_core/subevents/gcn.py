@@ -10,13 +10,22 @@ from subevent_core.subevents.pruning import BRIDGE, Graphs
 
 
 class GCN(nn.Module):
-    """Residual layers  h + relu(W mean(h of the word and its neighbours))  and max-pooling."""
+    """Residual layers  h + relu(W mean(h of the word and its neighbours))  and max-pooling.
 
-    def __init__(self, *, hidden: int, depth: int, places: bool) -> None:
+    An `oriented` one knows where the events lie. Each word is told its tree distances to them,
+    a layer also reads the word itself and its neighbour towards the first event, and a last step
+    lets every word meet both events. That is what tells "after it began" from "after it ended".
+    """
+
+    def __init__(self, *, hidden: int, depth: int, oriented: bool) -> None:
         super().__init__()
         self.roles = nn.Parameter(0.3 * torch.randn(BRIDGE + 1, hidden))
-        self.places = nn.Parameter(0.3 * torch.randn(PLACES, hidden)) if places else None
-        self.layers = nn.ModuleList(nn.Linear(hidden, hidden) for _ in range(depth))
+        self.oriented, inputs = oriented, 3 * hidden if oriented else hidden
+        self.layers = nn.ModuleList(nn.Linear(inputs, hidden) for _ in range(depth))
+        if oriented:
+            self.places = nn.Parameter(0.3 * torch.randn(PLACES, hidden))
+            self.word, self.events = nn.Linear(hidden, hidden), nn.Linear(2 * hidden, hidden)
+            self.norm = nn.LayerNorm(hidden)
 
     def in_roles(self, words: Tensor) -> Tensor:
         """Each word in each role: from shape (words, hidden) to (words * roles, hidden)."""
@@ -33,20 +42,26 @@ class GCN(nn.Module):
             The two events' states, of shape (pairs, 2, hidden), and the maximum over each
             graph, of shape (pairs, hidden).
         """
-        starts = graphs.sizes.cumsum(0) - graphs.sizes
-        parents = graphs.parents + starts[graphs.pair_of_node()]
+        starts, pairs = graphs.sizes.cumsum(0) - graphs.sizes, graphs.pair_of_node()
+        parents, events = graphs.parents + starts[pairs], graphs.events + starts[:, None]
         nodes = torch.arange(len(parents), device=parents.device)
         states = words.index_select(0, graphs.words * len(self.roles) + graphs.roles)
-        if self.places is not None:
+        if self.oriented:
             states = states + self.places.index_select(0, graphs.places)
         if weighted:
             states = states * graphs.weights[:, None]
         if len(self.layers):
             neighbours = _Neighbours(nodes, parents)
             for layer in self.layers:
-                states = states + layer(neighbours.mean(states)).relu_()
+                seen = neighbours.mean(states)
+                if self.oriented:
+                    seen = torch.cat([seen, states, states.index_select(0, parents)], dim=1)
+                states = states + layer(seen).relu_()
+        if self.oriented:
+            both = self.events(states[events].flatten(1)).index_select(0, pairs)
+            states = self.norm(states + (self.word(states) + both).relu_())
         pooled = nn.functional.embedding_bag(nodes, states, starts, mode="max")
-        return states[graphs.events + starts[:, None]], pooled
+        return states[events], pooled
 
 
 class _Neighbours:

@@ -37,7 +37,7 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
         pair_features: Add the mentions' own vectors, their product, positions and likeness to
             the paper's [event 1, event 2, max-pool].
         clashes: Add to them whether the mentions' dates, numbers and names agree.
-        places: Tell the GCN each word's tree distances to the two events.
+        oriented: Tell the GCN where in the graph the two events lie.
         attention: Add to them the encoders' attention between the two mentions.
         attention_width: How many numbers that is. Training fills it in.
         graph_only: The share of training pairs that go without those, so that the graph must tell.
@@ -55,7 +55,7 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
     members: Annotated[int, Meta(ge=1, le=16)] = 1
     pair_features: bool = True
     clashes: bool = False
-    places: bool = False
+    oriented: bool = False
     attention: bool = False
     attention_width: int = 0
     graph_only: Share = 0.0
@@ -94,7 +94,7 @@ class RelationHead(Head):
         self.config = config
         self.standardise = Standardiser(config.width)
         self.project = nn.Linear(config.width, config.hidden)
-        self.gcn = GCN(hidden=config.hidden, depth=config.depth, places=config.places)
+        self.gcn = GCN(hidden=config.hidden, depth=config.depth, oriented=config.oriented)
         self.classifiers = nn.ModuleDict({name: _Classifiers(config) for name in config.outputs})
         if config.attention:
             self.standardise_attention = Standardiser(config.attention_width)

@@ -18,7 +18,7 @@ from subevent_core.subevents.pairs import all_pairs
 from subevent_core.subevents.settings import PRESETS, Pruning
 from tests import synthetic
 
-LEARNED = {"pruning": Pruning(equations="learned"), "places": True, "clashes": True}
+LEARNED = {"pruning": Pruning(equations="learned"), "oriented": True, "clashes": True}
 SETTINGS = [
     LEARNED["pruning"],
     *PRESETS.values(),

@@ -280,7 +280,7 @@ def test_minimal_pairs_teach_the_cost_and_the_label(world, tmp_path, monkeypatch
         (tmp_path / "minimal" / f"{split}-en.txt").write_text("\n".join(lines * times))
     for module in ("minimal", "real"):
         monkeypatch.setattr(f"subevent_core.formats.corpora.{module}.FOLDER", tmp_path)
-    settings = ["model.pruning.equations=learned", "model.places=true", "batch_words=100"]
+    settings = ["model.pruning.equations=learned", "model.oriented=true", "batch_words=100"]
     with pytest.raises(InputError, match="learns from minimal pairs"):
         tasks.train("subevents", small(world, *settings))
     shutil.copytree(world / "base", tmp_path / "model")

@@ -13,11 +13,13 @@ class Contrast:
     """How one version differs from the other.
 
     Attributes:
+        pair: Names the pair.
         tested: The ids of the two mentions that the pair was written for.
         cues: The words that the other version lacks.
         changed: The pairs of mention ids that have another label there.
     """
 
+    pair: str
     tested: tuple[str, str]
     cues: frozenset[int]
     changed: frozenset[frozenset[str]]
@@ -37,7 +39,7 @@ def contrasts(source: str) -> dict[str, Contrast]:
         for side, version in enumerate(versions):
             shared = {block[side] + n for block in blocks for n in range(block.size)}
             cues = frozenset(range(len(version.words))) - shared
-            found[version.id] = Contrast((pair.source, pair.target), cues, changed)
+            found[version.id] = Contrast(pair.apart.id, (pair.source, pair.target), cues, changed)
     return found
 
 

@@ -91,6 +91,7 @@ class Example:
     Attributes:
         targets: The probabilities to learn. Shape (pairs, labels).
         changed: Marks the pairs whose label differs in the other version of a minimal pair.
+        twins: The same for both versions of a minimal pair, and for no other example.
         live: The graphs change as the model learns. Otherwise they are computed once.
     """
 
@@ -101,6 +102,7 @@ class Example:
         self.output = own if own in outputs else outputs[0]
         self.scorer = PairScorer(head, self.document, vectors, self.output, source.attention)
         self.live = head.config.learned_cost
+        self.twins = source.contrast.pair if source.contrast else self
         pairs, changed = source.pairs, _changed(source)
         protocol = origin(self.document).protocol if listed_only else None
         labels, weights = gold_labels(self.document, pairs, protocol)

@@ -42,7 +42,6 @@ class RelationRecipe(Recipe, frozen=True, kw_only=True):
             second should be the larger.
         repeat: How often an epoch shows a document, by its corpus. Others: once.
         teacher: A model whose probabilities are mixed into the targets, by `teacher_weight`.
-        teacher_skips: Corpora that the teacher does not judge.
     """
 
     model: RelationConfig
@@ -60,7 +59,6 @@ class RelationRecipe(Recipe, frozen=True, kw_only=True):
     repeat: dict[str, float] = field(default_factory=dict)
     teacher: str = ""
     teacher_weight: Annotated[float, Meta(ge=0, le=1)] = 0.5
-    teacher_skips: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if unknown := self.repeat.keys() - _REPEATABLE:

@@ -40,17 +40,20 @@ class RelationTask:
 
     def batches(self, random: Random) -> list[list[Sample]]:
         generator = np.random.default_rng(random.getrandbits(32))
-        samples = []
+        # The versions of a minimal pair stay together, so that what they share cancels in a step.
+        together: dict[object, list[Sample]] = defaultdict(list)
         for example in self.train:
             size, chance = len(example.pairs), example.targets @ self._shares(example)
-            for _ in range(int(self.recipe.repeat.get(example.corpus, 1) + random.random())):
+            for turn in range(int(self.recipe.repeat.get(example.corpus, 1) + random.random())):
                 chosen = generator.random(size) < chance
                 part = generator.permutation(chosen.sum()) // (self.recipe.batch_pairs or size)
                 parts = np.full(size, -1)
                 parts[chosen] = part
-                samples += [Sample(example, parts == number) for number in np.unique(part)]
+                for number in np.unique(part):
+                    together[example.twins, turn, number].append(Sample(example, parts == number))
         words = 1 if self.recipe.batch_pairs else self.recipe.batch_words
-        batches = data.grouped(random.sample(samples, len(samples)), words)
+        mixed = random.sample(list(together.values()), len(together))
+        batches = data.grouped([sample for samples in mixed for sample in samples], words)
         return random.sample(batches, len(batches))
 
     def forward(self, model: RelationHead, batch: list[Sample]) -> list[Output]:

@@ -22,7 +22,6 @@ def taught(
         source.document
         for source in corpus
         if not source.contrast
-        and source.corpus not in recipe.teacher_skips
         and source.document.language in teacher.config.languages
         and origin(source.document).classifier == MAIN
     ]
