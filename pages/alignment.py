@@ -18,12 +18,12 @@ def main() -> None:
     from subevent_core.figures.alignment_view import AlignmentView
     from subevent_core.ui.alignment import editing
     from subevent_core.ui.alignment import pair as place
-    from subevent_core.ui.alignment.link import Link
+    from subevent_core.ui.alignment.link import Address
     from subevent_core.ui.alignment.view import Views
     from subevent_core.ui.alignment.what_if import WhatIfControls
     from subevent_core.ui.cases.forms import save_pair
 
-    link, views = Link(), Views(lens)
+    link, views = Address(), Views(lens)
     messages, pickers = st.container(), st.container(horizontal=True)
     with link.completed():
         with messages:

@@ -10,11 +10,11 @@ lens = ui.lens()
 
 def main() -> None:
     # These import PyTorch, so they wait until the title and the model's progress are shown.
-    from subevent_core.ui.alignment.link import Link
+    from subevent_core.ui.alignment.link import Address
     from subevent_core.ui.alignment.view import Views
     from subevent_core.ui.cases import forms, widgets
 
-    link, views = Link(), Views(lens)
+    link, views = Address(), Views(lens)
     link.write()
     names = ["Cases", "Behaviour suite", "Find cases in a corpus", "Add your own"]
     cases, behaviour, find, add = st.tabs(names, **link.choice("tab", names))

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from subevent_core import ui
-from subevent_core.ui.alignment.link import Link
+from subevent_core.ui.alignment.link import Address
 from subevent_core.ui.experiments import views
 
 st.title("Experiments", anchor=False)
 st.caption("Results of real runs. Your own appear here when `subevent train` has written them.")
 
-link = Link()
+link = Address()
 link.write()
 result = views.choose(link)
 st.markdown(ui.plain(result.method))

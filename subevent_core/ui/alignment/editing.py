@@ -7,13 +7,13 @@ import streamlit as st
 from subevent_core.analysis.what_if import Changes, ask, editing
 from subevent_core.document import Document
 from subevent_core.figures.alignment_view import AlignmentView
-from subevent_core.ui.alignment.link import Link
+from subevent_core.ui.alignment.link import Address
 from subevent_core.ui.alignment.view import Views
 from subevent_core.ui.shell import drafts
 from subevent_core.ui.shell.loading import lens
 
 
-def toggle(link: Link, document: Document, pair: tuple[str, str]) -> bool:
+def toggle(link: Address, document: Document, pair: tuple[str, str]) -> bool:
     """The switch. While it is on, the link holds the key of the edited sentences."""
     state, (start, end) = st.session_state, editing.passage(document, *pair)
     state["alignment.editing"] = bool(link.get("edit"))
@@ -27,7 +27,7 @@ def toggle(link: Link, document: Document, pair: tuple[str, str]) -> bool:
 
 
 def compare(
-    link: Link,
+    link: Address,
     views: Views,
     document: Document,
     pair: tuple[str, str],

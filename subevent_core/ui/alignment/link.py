@@ -13,7 +13,7 @@ from subevent_core.ui.shell.state import read_link, write_link
 _NEXT = "link.next"
 
 
-class Link:
+class Address:
     """The URL parameters of this run.
 
     Attributes:

@@ -10,7 +10,7 @@ from subevent_core.figures import palette
 from subevent_core.figures.text import isolated, shortened
 from subevent_core.formats import corpora
 from subevent_core.subevents.scoring import PairScores
-from subevent_core.ui.alignment.link import Link
+from subevent_core.ui.alignment.link import Address
 from subevent_core.ui.shell.loading import lens, model_name
 from subevent_core.ui.shell.messages import errors, plain
 from subevent_core.ui.shell.state import (
@@ -32,7 +32,7 @@ _OF_PAIR = dict.fromkeys(("keep", "drop", "hide", "edit"))
 _OF_DOCUMENT = _OF_PAIR | dict.fromkeys(("source", "target", "heads", "system"))
 
 
-def follow(link: Link) -> None:
+def follow(link: Address) -> None:
     """Open the document and pair that the link names. If it names none, the current ones stay."""
     link.broken = True
     with errors():
@@ -46,7 +46,7 @@ def follow(link: Link) -> None:
         link.fill(**_OF_DOCUMENT)
 
 
-def whose(link: Link, protocol: str) -> None:
+def whose(link: Address, protocol: str) -> None:
     """Say whose prediction this is, where a reader may expect another."""
     if system := link.get("system"):
         message = (
@@ -58,7 +58,7 @@ def whose(link: Link, protocol: str) -> None:
         st.caption(plain(f"The model “{model_name()}”, at its thresholds for {protocol}."))
 
 
-def document_picker(link: Link) -> Document:
+def document_picker(link: Address) -> Document:
     """Draw the corpus and document boxes, and return the current document."""
     state, corpus, document = st.session_state, current_corpus(), current_document()
     if corpus is None:
@@ -92,7 +92,7 @@ def document_picker(link: Link) -> Document:
     return document
 
 
-def pair_picker(link: Link, scores: PairScores) -> tuple[str, str]:
+def pair_picker(link: Address, scores: PairScores) -> tuple[str, str]:
     """Draw the two event boxes. Each second event is marked with its predicted label."""
     state, document = st.session_state, scores.document
     ids = [mention.id for mention in document.mentions]

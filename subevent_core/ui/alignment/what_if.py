@@ -10,7 +10,7 @@ from subevent_core.document import PROTOCOLS, Document
 from subevent_core.errors import InputError, LensError
 from subevent_core.subevents.settings import Pruning
 from subevent_core.syntax.correction import with_heads
-from subevent_core.ui.alignment.link import Link
+from subevent_core.ui.alignment.link import Address
 from subevent_core.ui.shell.messages import errors, plain
 
 _PRESETS = {"default": "As trained", "paper": "Paper", "path": "Path alone", "tree": "Whole tree"}
@@ -22,7 +22,7 @@ _REFUSED = "alignment.refused"
 class WhatIfControls:
     """Reads the reader's changes from the link, and puts new ones there."""
 
-    def __init__(self, link: Link, document: Document, trained: Pruning) -> None:
+    def __init__(self, link: Address, document: Document, trained: Pruning) -> None:
         self._link, self._document, self._trained = link, document, trained
         self.changes, self.protocol = Changes(), PROTOCOLS[0]
         with errors():
@@ -123,7 +123,7 @@ def _written(changes: Changes) -> dict[str, str]:
     }
 
 
-def _read(link: Link) -> Changes:
+def _read(link: Address) -> Changes:
     def listed(name: str) -> list[str]:
         return link.get(name).split("_") if link.get(name) else []
 

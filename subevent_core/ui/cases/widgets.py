@@ -17,7 +17,7 @@ from subevent_core.formats import corpora
 from subevent_core.lens import Lens
 from subevent_core.training.experiments import results
 from subevent_core.ui.alignment.editing import side_by_side
-from subevent_core.ui.alignment.link import Link
+from subevent_core.ui.alignment.link import Address
 from subevent_core.ui.alignment.pair import CASES, corpus_documents
 from subevent_core.ui.alignment.view import Views
 from subevent_core.ui.cases import forms
@@ -49,7 +49,7 @@ def outcomes() -> list[cases.Verdict]:
     return found
 
 
-def case_picker(link: Link, outcomes: list[cases.Verdict]) -> cases.Verdict:
+def case_picker(link: Address, outcomes: list[cases.Verdict]) -> cases.Verdict:
     """One chip for each case, marked with how the two models did."""
     by_id = {outcome.case.id: outcome for outcome in outcomes}
 
@@ -93,7 +93,7 @@ def show_case(outcome: cases.Verdict, views: Views) -> None:
             views.show(AlignmentView(models[name], compact=True), key=f"cases.{name}")
 
 
-def behaviour(link: Link, views: Views) -> None:
+def behaviour(link: Address, views: Views) -> None:
     """One minimal pair of a chosen kind, and the scores by kind that have been measured."""
     st.caption(
         "A minimal pair is one text in two versions, in which a few words decide whether two "
@@ -120,7 +120,7 @@ def behaviour(link: Link, views: Views) -> None:
                 cells(result)
 
 
-def find_cases(link: Link) -> None:
+def find_cases(link: Address) -> None:
     """List the pairs of a corpus that only one of the models gets right."""
     if not lens().has_path_only:
         st.info(_no_path_only())

@@ -9,10 +9,10 @@ from subevent_core.figures.results import plot
 from subevent_core.formats.io import tables
 from subevent_core.training.experiments import results
 from subevent_core.training.experiments.results import Result
-from subevent_core.ui.alignment.link import Link
+from subevent_core.ui.alignment.link import Address
 
 
-def choose(link: Link) -> Result:
+def choose(link: Address) -> Result:
     """The result that the reader picks. A file that cannot be read is named and left out."""
     found: dict[Path, Result] = {}
     for path in results.files():
@@ -39,7 +39,7 @@ def choose(link: Link) -> Result:
     return found[names[chosen]]
 
 
-def figure(link: Link, result: Result) -> None:
+def figure(link: Address, result: Result) -> None:
     """The plot of one metric."""
     if metrics := result.metrics:
         metric = st.segmented_control(
