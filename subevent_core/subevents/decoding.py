@@ -14,6 +14,8 @@ PARENT, CHILD, SAME, NONE = range(len(LABELS))
 #: To nest two parts of one whole, a link must pass the threshold by this much. Weak links between
 #: siblings change few pairs, but each adds a false level to the hierarchy.
 SIBLING_MARGIN = 0.2
+#: An event gets no second whole, unrelated to its first, whose link is weaker by this much.
+RIVAL_MARGIN = 0.4
 
 
 class OperatingPoint(Config, frozen=True, kw_only=True):
@@ -71,14 +73,15 @@ def _nest(links: np.ndarray, gains: np.ndarray, size: int) -> list[int]:
     above: dict[int, set[int]] = defaultdict(set)
     below: dict[int, set[int]] = defaultdict(set)
     likely = np.flatnonzero(totals > 0)
-    means = (totals / counts)[likely]
-    for mean, key in sorted(
-        zip(means.tolist(), keys[likely].tolist(), strict=True), key=lambda link: -link[0]
-    ):
+    means = dict(zip(keys[likely].tolist(), (totals / counts)[likely].tolist(), strict=True))
+    for key, mean in sorted(means.items(), key=lambda link: -link[1]):
         parent, child = divmod(key, size)
         if parent == child or child in above[parent] or child in below[parent]:
             continue
         if mean <= SIBLING_MARGIN and above[parent] & above[child]:
+            continue
+        rivals = above[child] - above[parent] - below[parent]
+        if any(means.get(rival * size + child, 0) - mean >= RIVAL_MARGIN for rival in rivals):
             continue
         wholes, parts = above[parent] | {parent}, below[child] | {child}
         implied = (a * size + b for a, b in product(wholes, parts) if b not in below[a])

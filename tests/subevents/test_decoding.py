@@ -48,6 +48,12 @@ def test_only_a_strong_link_nests_one_sibling_in_another():
         assert decode(all_pairs(3), probabilities, OperatingPoint(threshold=0.3))[2] == label
 
 
+def test_a_part_of_one_whole_joins_an_unrelated_one_only_by_a_link_nearly_as_strong():
+    for probability, label in ((0.35, NONE), (0.8, PARENT)):
+        probabilities = np.stack([sure(NONE), sure(PARENT, probability), sure(PARENT)])
+        assert decode(all_pairs(3), probabilities, OperatingPoint(threshold=0.3))[1] == label
+
+
 def test_coreferent_mentions_share_their_links():
     probabilities = np.stack([sure(SAME), sure(PARENT), sure(PARENT, 0.3)])
     assert decode(all_pairs(3), probabilities, OperatingPoint()).tolist() == [
