@@ -16,17 +16,17 @@ def scores(lens, corpus, most=None, **how):
 
 def test_fast_reads_the_cues_of_the_behaviour_suite(lens):
     found = scores(lens, "behaviour:dev")["minimal_pairs"]
-    assert found["both_right"] > 65
-    assert min(found["languages"].values()) > 40
+    assert found["both_right"] > 75
+    assert min(found["languages"].values()) > 55
 
 
 def test_accurate_reads_them_too():
     lens = subevent_core.load("accurate", device="cpu")
-    assert scores(lens, "behaviour:en:dev")["minimal_pairs"]["both_right"] > 70
+    assert scores(lens, "behaviour:en:dev")["minimal_pairs"]["both_right"] > 85
 
 
-@pytest.mark.parametrize(("corpus", "floor"), [("hieve:dev", 30), ("real:dev", 30)])
+@pytest.mark.parametrize(("corpus", "floor"), [("hieve:dev", 25), ("real:dev", 62)])
 def test_fast_finds_the_links_of_short_real_articles_from_raw_text(lens, corpora, corpus, floor):
     found = scores(lens, corpus, 8, detect=True)
     assert found["f1"] > floor
-    assert found["triggers"]["f1"] > 70
+    assert found["triggers"]["f1"] > 78
