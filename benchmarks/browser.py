@@ -57,7 +57,7 @@ def measure() -> dict[str, float]:
             page.set_default_timeout(600_000)
             page.locator(".lens-network canvas").wait_for()
             times["Start to the example's result"] = seconds + time.perf_counter() - started
-            _settle(page)
+            settle(page)
             times["Start to the loaded model"] = seconds + time.perf_counter() - started - 2 * _CALM
             times |= _predict(page, 20_000, texts=1) | _predict(page, 400, texts=3)
             times |= _editing(page) | _alignment(page) | _other_pages(page)
@@ -135,15 +135,16 @@ def _clicks(page: Page, *targets: Locator) -> float:
     seconds = []
     for target in targets:
         target.wait_for()
-        _settle(page)
+        settle(page)
         page.evaluate(_WATCH)
         target.click()
-        _settle(page)
+        settle(page)
         seconds.append(page.evaluate("((times.view ?? times.drawn) - times.click) / 1000"))
     return float(median(seconds))
 
 
-def _settle(page: Page) -> None:
+def settle(page: Page) -> None:
+    """Wait until the page has finished running."""
     for _ in range(2):
         page.wait_for_timeout(1000 * _CALM)
         page.wait_for_selector(_IDLE)
