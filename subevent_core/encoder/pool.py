@@ -22,8 +22,8 @@ Vectors = dict[tuple[str, int], Tensor]
 Attended = tuple[Tensor, tuple[Attention, ...]]
 Texts = Sequence[Sequence[Word]]
 Encoder = TypeVar("Encoder", bound=WordEncoder)
-#: Of one encoder and one text. It is enough for about 50,000 words of news.
-_ATTENTION_BYTES = 350e6
+#: Of one encoder and one text. It is enough for about 35,000 words of news.
+_ATTENTION_BYTES = 250e6
 
 
 def union(wanted: Iterable[Layers]) -> Layers:

@@ -87,7 +87,10 @@ class Window:
 
 def by_text(windows: Iterable[Window], take: Callable[[Window], T]) -> list[list[T]]:
     """What `take` makes of each window, for each text and in its order."""
-    taken = {(window.text, window.start): take(window) for window in windows}
+    taken = {}
+    for window in windows:
+        taken[window.text, window.start] = take(window)
+        del window  # Its output would else stay in memory beside the next one's.
     return [[taken[key] for key in keys] for _, keys in groupby(sorted(taken), itemgetter(0))]
 
 
@@ -213,6 +216,7 @@ class WordEncoder:
             for row, ids in enumerate(inner[n] for n in group):
                 inside = slice(len(first), len(first) + len(ids))
                 yield from (Window(*place, ids, row, inside, output) for place in places[ids])
+            del output
 
     def cut(
         self, words: Sequence[Word], hidden: Collection[int] = ()

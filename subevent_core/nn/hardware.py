@@ -7,6 +7,11 @@ import torch
 
 from subevent_core.errors import InputError
 
+# On a CPU, PyTorch compiles a kernel for each shape, and each length of text is another shape. Its
+# two caches would keep 1,024 each, which takes about 2 GB.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "160")
+
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 
 
