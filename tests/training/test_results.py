@@ -60,3 +60,8 @@ def test_a_wide_result_becomes_tables_of_seven_columns_without_a_constant_one():
     rows = (Row(name="x", values={f"m{n}": (1.0,) for n in range(8)}),)
     tables = results.markdown(msgspec.structs.replace(RESULT, rows=rows)).split("\n\n")
     assert [table.splitlines()[0].count("|") - 1 for table in tables] == [7, 3]
+
+
+def test_a_result_whose_rows_are_not_models_is_a_table_too():
+    table = results.markdown(msgspec.structs.replace(RESULT, row_label="Kind of cue"))
+    assert table.startswith("| Kind of cue |")

@@ -156,7 +156,7 @@ def markdown(result: Result) -> str:
     """
     lines = table(result)
     name, *columns = lines[0]
-    if len({line["Seeds"] for line in lines} - {"0"}) < 2:
+    if "Seeds" in columns and len({line["Seeds"] for line in lines} - {"0"}) < 2:
         columns.remove("Seeds")
     starts = range(0, max(len(columns), 1), _COLUMNS)
     parts = ([name, *columns[start : start + _COLUMNS]] for start in starts)
