@@ -10,6 +10,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 import subevent_core
 from subevent_core.analysis.evaluation import evaluate
 from subevent_core.analysis.evaluation.gold import Gold
@@ -36,18 +38,18 @@ def scores(model: str, corpus: str, **how: bool) -> dict[str, Any]:
 
 
 def result(id: str, title: str, method: str, rows: dict[str, Values], paper: Values) -> Result:
-    own = (
+    """A table whose first row has the paper's figures beside its own."""
+    first, *others = (
         Row(name=name, values={k: (round(v, 1),) for k, v in values.items()})
         for name, values in rows.items()
     )
-    cited = [Row(name="The OT-SRE paper", paper=paper)] if paper else []
     return Result(
         id=id,
         title=title,
         method=method,
         command="python -m benchmarks.accuracy",
         hardware=results.hardware(),
-        rows=(*own, *cited),
+        rows=(structs.replace(first, paper=paper), *others),
     )
 
 
