@@ -33,6 +33,7 @@ def test_the_shipped_cases_run_in_every_language_and_include_failures(lens):
     outcomes = [cases.run(lens, case) for case in shipped]
     assert all(not o.path_only.words_with("kept", "bridge") for o in outcomes)
     assert sum(not outcome.right[0] for outcome in outcomes) >= 2
+    assert {(True, False), (False, True)} <= {tuple(outcome.right) for outcome in outcomes}
 
 
 @pytest.mark.parametrize(("full", "path"), list(cases.VERDICTS))

@@ -70,7 +70,7 @@ def test_a_models_figures_are_each_at_their_own_operating_point(lens):
 def test_detection_is_scored_end_to_end(lens):
     gold = Gold.load("demo").documents[:2]
     paired = [(d, lens.predict(d.text, language=d.language)) for d in gold]
-    found = summary(evaluate(Gold.of(gold), lens, detect=True))
+    found = summary(evaluate(Gold.of(gold), lens, detect=True, exact=True))
     assert reported(found) == figures(scores.relation_score(paired))
     assert reported(found["triggers"]) == figures(scores.mention_score(paired))
     assert "triggers" in found["languages"][gold[0].language]

@@ -111,8 +111,8 @@ def test_only_untrained_settings_are_called_untrained(lens, document):
 
 
 def test_the_cost_is_worded_from_the_model(alignment):
-    assert "learned" in explanation.method(replace(alignment, learned_cost=True))
-    assert "learned" not in explanation.method(replace(alignment, learned_cost=False))
+    assert "projections" in explanation.method(replace(alignment, learned_cost=True))
+    assert "projections" not in explanation.method(replace(alignment, learned_cost=False))
 
 
 def test_a_learned_cost_is_worded_with_the_pairs_own_nil_mass(alignment):

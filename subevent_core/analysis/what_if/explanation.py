@@ -211,7 +211,7 @@ def method(alignment: Alignment) -> str:
     masses = "equal"
     if settings.equations == "paper":
         masses = "the softmax of tree distances" if settings.syntax else masses
-    elif str(settings.equations) == "learned":
+    elif settings.equations == "learned":
         cost += ", less a learned score of how likely the word is to decide the pair"
         masses = f"equal, and those scores give this pair's NIL {alignment.column_mass[-1]:.0%}"
     else:
