@@ -8,10 +8,10 @@ from subevent_core import paths
 from subevent_core.coreference import inputs
 from subevent_core.document import Document
 from subevent_core.errors import InputError
-from subevent_core.ui.shell import drafts, state
+from subevent_core.ui.shell import drafts
 
-#: The URL parameter with the key of the articles in `drafts`.
-_LINK = "articles"
+#: The URL parameter with the key of the articles in `drafts`, and its value for the example.
+_LINK, _EXAMPLE = "articles", "example"
 _TEXT, _CURRENT, _BOX = "coreference.text", "coreference.articles", "coreference.box"
 #: The text in the box, and the uploaded articles that are read in its place.
 Submitted = tuple[str, tuple[Document, ...]]
@@ -19,8 +19,7 @@ Submitted = tuple[str, tuple[Document, ...]]
 
 def chosen() -> tuple[Document, ...]:
     """The articles that the reader last started on, and at first an example."""
-    link = state.read_link()
-    submitted = _linked(link.get(_LINK) or st.session_state.get(_CURRENT))
+    submitted = _linked(st.query_params.get(_LINK) or st.session_state.get(_CURRENT))
     if st.session_state.get(_BOX) != submitted[0]:  # A link was followed, or Back was pressed.
         st.session_state[_TEXT] = st.session_state[_BOX] = submitted[0]
     with st.form("coreference.form", border=False):
@@ -32,19 +31,20 @@ def chosen() -> tuple[Document, ...]:
             files = {upload.name: upload.getvalue() for upload in uploads}
             if len(files) < len(uploads):
                 raise InputError("Two uploads have the same name. Rename or remove one.")
-            submitted = st.session_state[_BOX], _ = text, _uploaded(files)
-    if submitted != _example():
-        link[_LINK] = drafts.keep(submitted)
-    else:
-        link.pop(_LINK, None)
-    st.session_state[_CURRENT] = link.get(_LINK)
-    state.write_link(link)
+            submitted = text or "", _uploaded(files)
+            st.session_state[_BOX] = submitted[0]
+    key = _EXAMPLE if submitted == _example() else drafts.keep(submitted)
+    st.session_state[_CURRENT] = key
+    # The page's other parameters are bound to widgets, and Streamlit lets only those write them.
+    if st.query_params.get(_LINK) != key:
+        st.query_params[_LINK] = key
     return submitted[1] or _pasted(submitted[0])
 
 
 def _linked(key: str | None) -> Submitted:
-    found = drafts.kept(key, Submitted) if key else None
-    if key and not found:
+    if not key or key == _EXAMPLE:
+        return _example()
+    if not (found := drafts.kept(key, Submitted)):
         st.info("The link's articles are no longer in the app's memory. Paste them again.")
     return found or _example()
 
