@@ -33,6 +33,11 @@ CASES = {
         "Ford/2/nsubj *plans/0/root to/4/mark *close/2/xcomp plants/4/obj",
     ),
     "strike [denied]": ("en", "Unions/2/nsubj cancelled/0/root the/4/det *strike/2/obj"),
+    "talks between Ann and Bo": (
+        "en",
+        "*talks/0/root between/3/case Ann/1/nmod and/5/cc Bo/3/conj",
+    ),
+    "2 to 3 inches fell": ("en", "2/4/nummod to/3/case 3/1/nmod inches/5/nsubj *fell/0/root"),
     "man fled": ("en", "the/2/det man/0/root who/4/nsubj *fled/2/acl"),
     "storm; drie daken waaiden tijdens storm weg": (
         "nl",

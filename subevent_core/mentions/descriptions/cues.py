@@ -9,6 +9,7 @@ _CUES = {
     "en": {
         "article": "the a an",
         "of": "of",
+        "between": "between",
         "relative": "who whom which that where when whose",
         "not": "not n't n’t never no neither nor none nobody nothing without cannot *n't",
         "future": "will 'll shall wo won't",
@@ -27,6 +28,7 @@ _CUES = {
     "nl": {
         "article": "de het een",
         "of": "van",
+        "between": "tussen",
         "relative": "die dat wie wat welke waar*",
         "not": "niet geen nooit niemand niets noch zonder nergens",
         "future": "zal zullen zult",
@@ -44,6 +46,7 @@ _CUES = {
     "da": {
         "article": "en et",
         "of": "af",
+        "between": "mellem",
         "relative": "der som hvor hvilke*",
         "not": "ikke ingen intet aldrig hverken uden",
         "future": "vil skal",
@@ -59,6 +62,7 @@ _CUES = {
     },
     "es": {
         "of": "de del",
+        "between": "entre",
         "relative": "que quien quienes cual cuales donde cuy[oa]*",
         "not": "no nunca jamás ni ningún ningun[oa] nadie nada sin tampoco",
         "future": "*[aeidb]rá *[aeidb]rán *[aeid]remos",

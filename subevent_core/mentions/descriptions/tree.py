@@ -12,6 +12,8 @@ _NOMINAL = {"nsubj", "obj", "iobj", "obl", "nmod", "appos", "compound", "flat", 
 _OF_VERB = "nsubj", "obj", "aux", "cop", "expl", "ccomp"
 _OF_NOUN = "det", "nummod", "amod", "nmod", "case"
 _ONE_NAME = "flat", "fixed", "compound", "goeswith", "nummod"
+#: Such as "three weeks" in "three weeks after the storm".
+_MEASURES = "nmod:unmarked", "nmod:npmod", "nmod:tmod"
 #: A phrase is followed this many levels down, however deep a faulty tree is.
 _DEPTH = 4
 
@@ -68,14 +70,17 @@ class Tree:
         adjectives = sorted(self.below(head, "amod"), key=lambda word: abs(word - head))
         after = [noun for noun in nouns if noun > head][:1]
         parts = [
-            *self.below(head, *_ONE_NAME, *["case"] * case),
+            *self.below(head, *_ONE_NAME, *["case", "mark"] * case),
             *(word for word in determiners if word not in articles),
             *(word for word in adjectives[:2] if not self.below(word, "obl", "obj", "advcl")),
             *self.having("not", self.below(head, "advmod")),
-            *[noun for noun in nouns if noun < head][-1:],
+            *[n for n in nouns if n < head and self.words[n].label not in _MEASURES][-1:],
             *(noun for noun in after if depth == _DEPTH and self._completes(noun)),
         ]
-        return sorted([head, *(w for part in parts for w in self.phrase(part, depth=depth - 1))])
+        if case and self.having("between", self.below(head, "case")):
+            parts += [w for n in self.below(head, "conj") for w in (*self.below(n, "cc"), n)]
+        words = {head, *(w for part in parts for w in self.phrase(part, depth=depth - 1))}
+        return sorted(words.union(*map(self._range, words)))
 
     def idiom(self, part: int) -> list[int]:
         """A verb's particle, which may be several words, as in "om het leven komen"."""
@@ -106,8 +111,14 @@ class Tree:
                 opens = not word or self.words[word - 1].sentence != self.words[word].sentence
                 form = form.lower() if opens else form
             text += gap + form
-        return " ".join(text.split()).strip(",;: ")
+        return " ".join(text.split()).lstrip(". ").strip(",;: ")
+
+    def _range(self, word: int) -> range:
+        """The rest of a range of numbers that starts here, as in "5 to 10"."""
+        three = self.words[word : word + 3]
+        numbers = [own.text[:1].isdigit() and own.sentence == three[0].sentence for own in three]
+        return range(word + 1, word + 3) if numbers == [True, False, True] else range(0)
 
     def _completes(self, noun: int) -> bool:
-        markers = self.below(noun, "case")
+        markers = self.below(noun, "case", "mark")
         return not markers or bool(self.having("of", markers))
