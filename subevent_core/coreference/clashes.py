@@ -1,10 +1,13 @@
 """Two mentions are not one event if they give different names, places, dates or numbers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
+import regex
+
 from subevent_core.coreference import terms
+from subevent_core.coreference.data import Excerpt, Topic
 from subevent_core.document import Document
 from subevent_core.mentions.particulars import KINDS, Particulars, of_mentions
 from subevent_core.syntax.language import detect
@@ -16,6 +19,7 @@ DATES = ("year", "month", "day", "weekday", "ordinal")
 _NAME = 0.3
 #: Names are compared by this many letters, so that "Gentse" is "Gent".
 _STEM = 4
+_YEAR = regex.compile(r"\s*\b(?:(?:van|in|uit|of)\s+)?((?:1\d|20)\d\d)\b", regex.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +60,22 @@ def in_words(a: str, b: str) -> bool:
     if not all(document.words for document in documents):
         return False
     return _stated(documents[0]).clashes(_stated(documents[1])) or _differ_in_names(*documents)
+
+
+def without_shared_years(topic: Topic) -> Topic:
+    """The same pairs, less the years of two mentions without context that name the same ones.
+
+    In news a year mostly marks some other event, so the models take any year for a sign of NONE.
+    """
+    spans, pairs = list(topic.spans), topic.pairs.copy()
+    years = [set() if span.context else set(_YEAR.findall(span.text)) for span in spans]
+    for row, (a, b) in enumerate(topic.pairs.tolist()):
+        if years[a] and years[a] == years[b]:
+            texts = [_YEAR.sub("", spans[end].text).strip() for end in (a, b)]
+            if all(texts):
+                pairs[row] = len(spans), len(spans) + 1
+                spans += map(Excerpt, texts)
+    return replace(topic, spans=spans, pairs=pairs)
 
 
 def _stated(mention: Document) -> Setting:

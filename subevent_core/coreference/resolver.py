@@ -81,7 +81,7 @@ class Resolver:
 
     def outcome(self, topic: data.Topic) -> Outcome:
         """Every probability for every pair of `topic`. Mentions that clash are not one event."""
-        outcome = self._scored(topic)
+        outcome = self._scored(clashes.without_shared_years(topic))
         if self.model.config.setup == "type":  # It is told that every pair corefers.
             return outcome
         same = np.flatnonzero(outcome.labels == IDENTITY)
@@ -110,9 +110,9 @@ class Resolver:
             for mention in document.mentions:
                 pair_tables.check_mention(mention.text, f'{document.id}: mention "{mention.id}"')
         results, mentions = [], 0
-        for document in documents:
-            results.append((lens or self._lens)().predict(document))
-            check_size("The articles", mentions=(mentions := mentions + len(results[-1].mentions)))
+        for result in (lens or self._lens)().predict_many(documents, progress=False):
+            results.append(result)
+            check_size("The articles", mentions=(mentions := mentions + len(result.mentions)))
         return self.joined(results)
 
     def joined(self, results: Sequence[Document]) -> ArticleGraph:

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subevent_core.coreference import data, dutch, inputs
-from subevent_core.coreference.clauses import widened
 from subevent_core.document import Document, Mention, Word
 from subevent_core.errors import InputError
 from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.corpora import ecbplus
 from subevent_core.formats.io import markup
-from subevent_core.training.coreference import sources
+from subevent_core.training.coreference import sources, twins
+from subevent_core.training.coreference.clauses import widened
 from subevent_core.training.coreference.train import CoreferenceRecipe, read_splits
 
 
@@ -50,6 +50,29 @@ def test_rows_without_topics_stay_together_when_they_share_a_mention(tmp_path):
         "mention_a,mention_b,label\na,b,none\nc,d,none\nb,e,none"
     )
     assert [len(topic.pairs) for topic in sources.load(str(path))] == [2, 1]
+
+
+def test_the_outlines_hold_no_mention_of_the_test_topics():
+    outlines, test = (
+        {span.text.casefold() for topic in dutch.named(name) for span in topic.spans}
+        for name in ("dutch:outlines", "dutch:test")
+    )
+    assert outlines and test and not outlines & test
+
+
+def test_twins_set_a_story_against_the_one_most_like_it():
+    def topic(event, sentence):
+        rows = [pair_tables.Pair(f"de {event}", "het drama", sentence, sentence, "IDENTITY")]
+        return data.from_rows(rows, sentence)
+
+    names = {"Lawine in Davos": "lawine", "Staking bij Opel": "staking", "Lawine in Lech": "lawine"}
+    found = twins.paired([topic(event, name) for name, event in names.items()], "nl")
+    [own] = [own for own in found if own.name == "Lawine in Davos and Lawine in Lech"]
+    texts = [
+        (own.spans[a].text, own.spans[b].text) for a, b in own.pairs[own.gold == data.NOT_SAME]
+    ]
+    assert texts == [("de lawine", "de lawine"), ("het drama", "het drama")]
+    assert (own.gold == data.IDENTICAL).sum() == 2
 
 
 def test_the_corpus_is_well_formed():

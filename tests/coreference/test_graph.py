@@ -103,6 +103,8 @@ def test_the_command_writes_the_graph_of_a_folder(tmp_path, lens, monkeypatch):
     assert graph["stories"] == [{"id": "S1", "articles": ["a", "b"]}]
     assert graph["events"] and graph["format"] == 1
     assert all({m["article"] for m in e["mentions"]} == {"a", "b"} for e in graph["events"])
+    CliRunner().invoke(main, [*arguments[:-1], str(tmp_path / "events.csv")])
+    assert (tmp_path / "events.csv").read_bytes().startswith("event,".encode("utf-8-sig"))
 
 
 def test_too_large_a_collection_is_refused_before_any_work(resolver):
@@ -138,3 +140,10 @@ def test_particulars_clash_in_either_order(a, b, clash):
 def test_a_typed_pair_that_clashes_is_no_identity(resolver):
     found = resolver.compare("de Eerste Wereldoorlog", "de Tweede Wereldoorlog")
     assert found.label == "NONE" and found.probability > 0.5
+
+
+def test_a_year_that_both_mentions_name_changes_nothing(resolver):
+    dated = resolver.compare("de aardbeving van 1992", "de beving in 1992")
+    plain = resolver.compare("de aardbeving", "de beving")
+    assert (dated.label, dated.mention_a) == ("IDENTITY", "de aardbeving van 1992")
+    assert dated.probability == pytest.approx(plain.probability, abs=0.02)

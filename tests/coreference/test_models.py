@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from subevent_core.analysis.store import Store
 from subevent_core.cli import main
 from subevent_core.coreference import dutch
+from subevent_core.coreference.models.outcome import Outcome, best_temperature, calibration_error
 from subevent_core.coreference.resolver import Resolver
 from subevent_core.encoder.tuning import Backbone
 from subevent_core.errors import InputError, ModelError
@@ -94,6 +95,17 @@ def test_a_table_without_none_suggests_the_type_set_up(table):
     table.write_text("".join(line for line in table.open() if "NONE" not in line))
     with pytest.raises(InputError, match=r"no NONE pairs.*model\.setup=type"):
         train("coreference-svm", [f"train={table}"])
+
+
+def test_a_temperature_calibrates_probabilities_and_keeps_the_labels():
+    generator = np.random.default_rng(0)
+    true = Outcome.likeliest(generator.dirichlet([0.5] * 4, 4000))
+    gold = np.array([generator.choice(4, p=row) for row in true.probabilities])
+    too_sure = true.tempered(0.5)
+    assert too_sure.probabilities.sum(1) == pytest.approx(1)
+    assert (too_sure.three_way.argmax(1) == true.labels).all()
+    assert best_temperature(too_sure, gold) == pytest.approx(2, abs=0.15)
+    assert calibration_error(true, gold) < 3 < 10 < calibration_error(too_sure, gold)
 
 
 def test_a_damaged_model_is_refused(tmp_path):

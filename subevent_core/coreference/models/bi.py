@@ -18,8 +18,8 @@ from subevent_core.encoder.pool import shared_pool
 from subevent_core.encoder.texts import Means, frozen
 from subevent_core.nn.heads import Standardiser
 
-_ALONE, _INSIDE, _HIDDEN = 32, 32, 96
-_NOISE, _DROPOUT = 1.5, 0.3
+_INSIDE = 32
+_NOISE, _DROPOUT = 0.8, 0.3
 #: Added to the variances before whitening, as a share of their mean.
 _RIDGES = 0.5, 5.0
 
@@ -104,12 +104,14 @@ class BiEncoder(nn.Module):
         self.layers, self.dtype = config.encoders, torch.float32
         self.spaces: Any = nn.ModuleList(map(Space, config.widths))
         self._first = len(next(iter(self.layers.values())))
-        self.from_alone = nn.Linear(sum(config.widths), _ALONE)
+        self.from_alone = nn.Linear(sum(config.widths), config.traits)
         self.from_inside = nn.Linear(sum(config.widths[: self._first]), _INSIDE, bias=False)
         known = 3 * (len(self.spaces) + 3 * self._first) + lexical.SIMILARITIES + lexical.PLACES + 1
         self.standardise = Standardiser(known)
         self.classify = nn.Sequential(
-            nn.Linear(3 * (_ALONE + _INSIDE + 1) + known, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, 3)
+            nn.Linear(3 * (config.traits + _INSIDE + 1) + known, config.hidden),
+            nn.GELU(),
+            nn.Linear(config.hidden, 3),
         )
 
     def encoders(self) -> list[Means]:

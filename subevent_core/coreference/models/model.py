@@ -72,7 +72,9 @@ class PairModel(Head):
             return self.weights(found) if self.config.kind == "weighted" else ensemble.vote(found)
         scores = np.stack([self.score(stage, spans, pairs) for stage in self.stages])
         known = np.array([bool(span.context) for span in self.seen(spans)], bool)[pairs].all(1)
-        return decide(scores, self.config.setup, self.bias.cpu().numpy()[known.astype(int)])
+        rows = known.astype(int)
+        outcome = decide(scores, self.config.setup, self.bias.cpu().numpy()[rows])
+        return outcome.tempered(np.array(self.config.temperatures)[rows])
 
     @torch.no_grad()
     def score(self, stage: nn.Module, spans: Sequence[Excerpt], pairs: np.ndarray) -> np.ndarray:
@@ -93,7 +95,7 @@ class PairModel(Head):
             used, ends = np.unique(some, return_inverse=True)
             with mixed_precision(self.bias.device, self.dtype):
                 parts.append(stage([spans[index] for index in used], ends.reshape(-1, 2)))
-        return torch.cat(parts).double().cpu().numpy()
+        return torch.cat(parts).cpu().double().numpy()
 
     def state_dict(self, **options: Any) -> Any:
         state, prefix = super().state_dict(**options), options.get("prefix", "")

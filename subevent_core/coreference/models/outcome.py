@@ -48,6 +48,14 @@ class Outcome:
         probabilities[rows, IDENTICAL], labels[rows] = 0, NONE
         return Outcome(probabilities, labels)
 
+    def tempered(self, temperature: np.ndarray | float) -> "Outcome":
+        """The same labels, less sure of themselves where a pair's temperature is over 1."""
+        before = self.three_way.clip(1e-12)
+        after = softmax(np.log(before) / np.reshape(temperature, (-1, 1)), axis=1)
+        return Outcome(
+            self.probabilities * (after / before)[:, THREE_WAY[: len(CLASSES)]], self.labels
+        )
+
     def typed(self) -> "Outcome":
         """The outcome, given that every pair corefers."""
         linked = (self.probabilities + 1e-12) * (np.array(CLASSES) != APART)
@@ -91,6 +99,24 @@ def best_bias(scores: np.ndarray, gold: np.ndarray, setup: Setup) -> np.ndarray:
     grid = np.stack(np.meshgrid(steps, [0] if setup == "type" else steps), -1).reshape(-1, 2)
     ordered = grid[np.abs(grid).sum(1).argsort(kind="stable")]
     return np.array(max(ordered, key=lambda b: macro_f1(gold, decide(scores, setup, b).labels)))
+
+
+def best_temperature(outcome: Outcome, gold: np.ndarray) -> float:
+    """The temperature that makes the gold labels likeliest. A few pairs leave it near 1."""
+    right = np.arange(len(gold)), THREE_WAY[gold]
+
+    def loss(temperature: float) -> float:
+        chances = outcome.tempered(temperature).three_way[right].clip(1e-12)
+        return float(10 * np.log(temperature) ** 2 - np.log(chances).sum())
+
+    return round(float(min(np.geomspace(0.25, 4, 81), key=loss)), 2)
+
+
+def calibration_error(outcome: Outcome, gold: np.ndarray) -> float:
+    """How far a label's probability is from how often it is right, in points, over ten bins."""
+    stated = outcome.three_way[np.arange(len(gold)), outcome.labels]
+    excess = stated - (outcome.labels == THREE_WAY[gold])
+    return float(100 * np.abs(np.bincount((stated * 9.999).astype(int), excess)).sum() / len(gold))
 
 
 def _three_way(probabilities: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from subevent_core.nn.heads import Config
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MINILM_LAYERS = 8, 12
 Setup = Literal["type", "pipeline", "joint"]
+_Temperature = Annotated[float, Meta(ge=0.1, le=10)]
 _Layers = Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=1)]
 
 
@@ -25,7 +26,11 @@ class PairConfig(Config, frozen=True, kw_only=True):
         rank: Train low-rank adapters of this rank in place of those layers' weights.
         encoders: The layers that a bi-encoder reads from each frozen encoder.
         widths: Of each of those layers. Training fills this in.
+        traits: How many numbers a bi-encoder learns about a mention that is read alone.
+        hidden: The width of the layer in which it compares two mentions.
         context: Read the sentence around each mention, where it is given.
+        temperatures: What scores are divided by, without contexts and with them, so that a label
+            is right as often as its probability says. Training fills this in.
         cluster_threshold: Not read, and neither is `article_threshold`. Stored models hold both.
         link_threshold: The mean part-whole probability at which two events are linked if no
             article mentions both.
@@ -41,7 +46,10 @@ class PairConfig(Config, frozen=True, kw_only=True):
         default_factory=lambda: {MINILM: MINILM_LAYERS}
     )
     widths: tuple[Annotated[int, Meta(ge=1, le=16_384)], ...] = ()
+    traits: Annotated[int, Meta(ge=1, le=4096)] = 32
+    hidden: Annotated[int, Meta(ge=1, le=4096)] = 96
     context: bool = False
+    temperatures: tuple[_Temperature, _Temperature] = (1.0, 1.0)
     cluster_threshold: Annotated[float, Meta(gt=0, lt=1)] = 0.5
     link_threshold: Annotated[float, Meta(ge=0.5, lt=1)] = 0.5
     article_threshold: Annotated[float, Meta(ge=-1, le=1)] = -1.0

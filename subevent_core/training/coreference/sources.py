@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from subevent_core.coreference import data, dutch
-from subevent_core.coreference.clauses import widened
 from subevent_core.coreference.data import Topic
 from subevent_core.coreference.resolver import Resolver
 from subevent_core.errors import InputError
@@ -17,7 +16,15 @@ from subevent_core.formats import pairs as pair_tables
 from subevent_core.formats.io import encoding
 from subevent_core.lens import Lens
 from subevent_core.nn import models
+from subevent_core.training.coreference import twins
+from subevent_core.training.coreference.clauses import widened
 from subevent_core.training.recipe import Sources, documents
+
+#: Sources of hard negatives: a corpus, its language, and how the names of the topics to use start.
+TWINS = {
+    "twins:ecbplus": ("ecbplus:train", "en", ""),
+    "twins:wikipedia": ("real:nl:train", "nl", "wikipedia"),
+}
 
 
 def names(sources: Sources) -> list[str]:
@@ -34,6 +41,9 @@ def load(source: str, lens: Lens | None = None) -> list[Topic]:
     """The topics of one source. With `lens`, triggers are widened to clauses by its parser."""
     if (bundled := dutch.named(source)) is not None:
         return bundled
+    if source in TWINS:
+        corpus, language, start = TWINS[source]
+        return twins.paired([t for t in load(corpus, lens) if t.name.startswith(start)], language)
     if Path(source).is_file() and pair_tables.is_table(encoding.content(source), source):
         return _from_table(source)
     found = [document for document in documents((source,)) if document.mentions]

@@ -23,7 +23,14 @@ from subevent_core.coreference.data import Topic
 from subevent_core.coreference.models import svm
 from subevent_core.coreference.models.bi import BiEncoder
 from subevent_core.coreference.models.model import PairModel
-from subevent_core.coreference.models.outcome import Outcome, best_bias, class_f1, macro_f1
+from subevent_core.coreference.models.outcome import (
+    Outcome,
+    best_bias,
+    best_temperature,
+    class_f1,
+    decide,
+    macro_f1,
+)
 from subevent_core.coreference.models.settings import PairConfig, Setup
 from subevent_core.encoder.texts import frozen
 from subevent_core.encoder.tuning import Backbone, Memory
@@ -155,7 +162,7 @@ def scorable(topic: Topic, setup: Setup) -> Topic:
 
 
 def fit_model(recipe: CoreferenceRecipe, splits: Splits) -> PairModel:
-    """A trained model with its biases."""
+    """A trained model with its biases and temperatures."""
     stages = STAGES[recipe.model.setup]
     for stage in stages:
         _check_labels(splits, stage)
@@ -163,9 +170,13 @@ def fit_model(recipe: CoreferenceRecipe, splits: Splits) -> PairModel:
     for module, stage in zip(model.stages, stages, strict=True):
         fit_stage(recipe, model, module, stage, splits)
     dev = scorable(splits.dev, recipe.model.setup)
+    temperatures = []
     for row, topic in enumerate((dev.bare(), dev)):
         scores = np.stack([model.score(stage, topic.spans, topic.pairs) for stage in model.stages])
-        model.bias[row] = torch.from_numpy(best_bias(scores, topic.gold, recipe.model.setup))
+        bias = best_bias(scores, topic.gold, recipe.model.setup)
+        model.bias[row] = torch.from_numpy(bias)
+        temperatures.append(best_temperature(decide(scores, recipe.model.setup, bias), topic.gold))
+    model.config = replace(model.config, temperatures=tuple(temperatures))
     return model.eval()
 
 
@@ -177,7 +188,7 @@ def build(recipe: CoreferenceRecipe) -> PairModel:
     for name, layers in recipe.model.encoders.items() if recipe.model.kind == "bi" else ():
         vectors = frozen(name, layers, pool)([("", "", "")])
         widths += [vectors.size(-1)] * len(layers)
-    config = replace(recipe.model, widths=tuple(widths), members=())
+    config = replace(recipe.model, widths=tuple(widths), members=(), temperatures=(1.0, 1.0))
     model, memory = PairModel(config).place(pool.device, pool.dtype), Memory()
     for module in model.modules():
         if isinstance(module, Backbone):

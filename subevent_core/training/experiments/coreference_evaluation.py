@@ -8,7 +8,14 @@ from subevent_core import paths
 from subevent_core.coreference import data
 from subevent_core.coreference.data import IDENTICAL, THREE_WAY, Topic
 from subevent_core.coreference.models import lexical
-from subevent_core.coreference.models.outcome import IDENTITY, NONE, PART_WHOLE, class_f1, macro_f1
+from subevent_core.coreference.models.outcome import (
+    IDENTITY,
+    NONE,
+    PART_WHOLE,
+    calibration_error,
+    class_f1,
+    macro_f1,
+)
 from subevent_core.coreference.resolver import Resolver
 from subevent_core.events import clustering
 from subevent_core.formats import pairs as pair_tables
@@ -29,7 +36,7 @@ _CLUSTER_CUTS = [*np.linspace(0.05, 0.95, 19).tolist(), 0.999]
 
 
 def evaluation(recipe: CoreferenceRecipe) -> float:
-    """Save the four reports, and return the three-class macro F1 on Dutch dev."""
+    """Save the five reports, and return the three-class macro F1 on Dutch dev."""
     resolver = sources.resolver(recipe.members, recipe.device)
     baselines: dict[str, Measure] = {
         "Same words": lambda t: lexical.similarities([s.text for s in t.spans], t.pairs)[:, 0],
@@ -79,6 +86,14 @@ def evaluation(recipe: CoreferenceRecipe) -> float:
         f"{len(hieve[1].pairs):,} linked pairs of HiEve, which is English. The model reads "
         "contexts. Every system's thresholds are chosen on that corpus's dev split.",
         dict(_human_figures(resolver, baselines, meantime, hieve)),
+    )
+    topics = {"Model, spans alone": held.bare(), "Model, with context": held}
+    save(
+        "shipped-calibration",
+        "calibration, model-labelled",
+        "The mean gap in points between a label's probability and how often it is right, in ten "
+        "bins of probability, on the pairs within the topics of the Dutch corpus.",
+        {n: {"Gap": calibration_error(resolver.outcome(t), t.gold)} for n, t in topics.items()},
     )
     suite = pair_tables.read(CLASHES, labelled=True)
     save(
