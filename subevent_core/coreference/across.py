@@ -116,26 +116,43 @@ class Story:
         outcome = score(data.Topic("", spans, pairs, np.full(len(pairs), -1)))
         self._wholes = outcome.probabilities[:, [data.FIRST, data.SECOND]]
         a, b = pairs.T
+        ends = self.events[pairs]
         spelling = lexical.similarities(actions, pairs)[:, 1]
         rarity = np.array([told.rarity for told in self.mentions])[pairs].mean(1)
         first = np.full(len(self._article), inf)
         np.minimum.at(first, self.events, [span.sentence for span in spans])
-        early = 1 / (1 + first[self.events[pairs]])
+        wholes = np.bincount([link.whole for link in self._links], minlength=len(first))
         status = np.array([bool(own.description.status) for own in found])
+        same = logit(outcome.probabilities[:, data.IDENTICAL].clip(1e-3, 1 - 1e-3))
+        action, placed = _products(alone, pairs), _products(inside, pairs)
+        described = _shared([told.described for told in self.mentions], pairs)
+        behind = _behind(action + placed + described, ends, article[pairs])
         self.features = {
-            "pair model": logit(outcome.probabilities[:, data.IDENTICAL].clip(1e-3, 1 - 1e-3)),
+            "pair model": same,
             "spelling": spelling,
             "rare spelling": spelling * rarity,
             "rarity": rarity,
-            "action": _products(alone, pairs),
-            "action in sentence": _products(inside, pairs),
+            "action": action,
+            "action in sentence": placed,
             "sentence": _products(sentences, pairs),
-            "description words": _shared([told.described for told in self.mentions], pairs),
+            "description words": described,
             "sentence words": _shared([told.sentence for told in self.mentions], pairs),
-            "both early": early.min(1),
+            "behind a rival, least": behind.min(1),
+            "behind a rival, most": behind.max(1),
+            "both early": 1 / (1 + first[ends].max(1)),
+            "both wholes": np.log1p(wholes[ends].min(1)),
             "other status": status[a] != status[b],
             "story": chances[article[a], article[b]],
         }
+
+
+def _behind(nearness: np.ndarray, events: np.ndarray, articles: np.ndarray) -> np.ndarray:
+    """For both events of each pair, how much nearer its best match in the other's article is."""
+    keys = events * (articles.max() + 1) + articles[:, ::-1]
+    rivals = np.unique(keys, return_inverse=True)[1].reshape(-1, 2)
+    best = np.full(rivals.max() + 1, -inf)
+    np.maximum.at(best, rivals, nearness[:, None])
+    return np.asarray(best[rivals] - nearness[:, None])
 
 
 def _products(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -145,4 +162,4 @@ def _products(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 def _shared(texts: Sequence[terms.Terms], pairs: np.ndarray) -> np.ndarray:
     rows = terms.unit(texts)
-    return np.sqrt(np.asarray(rows[pairs[:, 0]].multiply(rows[pairs[:, 1]]).sum(axis=1)))
+    return np.asarray(np.sqrt(rows[pairs[:, 0]].multiply(rows[pairs[:, 1]]).sum(axis=1)))

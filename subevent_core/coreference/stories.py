@@ -1,14 +1,17 @@
 """Which articles tell the same story, judged by their words, names, years and openings."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from math import log, sqrt
+from statistics import fmean
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
+from scipy.special import logit
 
 from subevent_core.coreference import terms
 from subevent_core.coreference.data import all_pairs
@@ -24,9 +27,14 @@ OPENING, _OPENING_CHARACTERS = 60, 280
 _HALF = 150
 #: Raising their weights to this power leaves the names that an article keeps returning to.
 _STRESS = 4
-#: A group is two stories if it has two halves of at least `_FEWEST` articles, each with a name
-#: that is in `_OWN` of its own openings and in at most `_STRAY` of the other's articles.
-_FEWEST, _OWN, _STRAY = 3, 0.4, 0.15
+#: A group is two stories if it has two halves of at least `_FEWEST` articles, and the log-odds of
+#: one story are `_GAP` higher within the halves than between them. Half of that is enough if each
+#: has a name that is in `_OWN` of its own openings and in at most `_STRAY` of the other's articles.
+_FEWEST, _GAP, _OWN, _STRAY = 2, 2.0, 0.4, 0.15
+#: Each half has at least this share of the group. Fewer articles are one story's other angle.
+_SHARE = 0.3
+#: Months are read from this many first words.
+_LEAD = 150
 #: Gives a unit vector for each text, alike in all languages. Shape (texts, width).
 Embed = Callable[[Sequence[str]], np.ndarray]
 
@@ -39,6 +47,7 @@ class Profile:
         words: All of them, the early ones heavier. `names` holds those that are names.
         first_words: Those of the opening. `first_names` holds its names.
         headline: The dates and numbers of the first sentence.
+        years: All that it names, and `months` those near its start.
     """
 
     language: str | None
@@ -49,21 +58,24 @@ class Profile:
     first_words: terms.Terms
     first_names: terms.Terms
     headline: particulars.Particulars
+    years: set[int | str]
+    months: set[int | str]
 
     @classmethod
     def of(cls, document: Document) -> "Profile":
         """The profile of an article that is split into words."""
         words, language = forms(document.words), document.language
-        starts = {sentence.start for sentence in document.sentences()}
+        starts = [sentence.start for sentence in document.sentences()]
         lower = {word for word in words if word.islower()}
-        inside = (word for n, word in enumerate(words) if n not in starts)
+        inside = (words[n] for sentence in document.sentences() for n in sentence[1:])
         named = {terms.stem(w) for w in inside if w[:1].isupper() and w.lower() not in lower}
         squares: dict[str, float] = defaultdict(float)
         for place, word in enumerate(words):
             squares[terms.stem(word)] += terms.rarity(word, language) ** 2 / (1 + place / _HALF)
         every = {stem: sqrt(total) for stem, total in squares.items() if total}
         first = terms.weighed(words[:OPENING], language)
-        [(_, headline)] = particulars.of_mentions(document.excerpt(0, 1), [0])
+        stated = [around for _, around in particulars.of_mentions(document, starts)]
+        lead = stated[: bisect_left(starts, _LEAD)]
         return cls(
             language,
             len(words),
@@ -72,7 +84,9 @@ class Profile:
             {stem: weight for stem, weight in every.items() if stem in named},
             first,
             {stem: weight for stem, weight in first.items() if stem in named},
-            headline,
+            stated[0] if stated else {},
+            {year for own in stated for year in own.get("year", ())},
+            {month for own in lead for month in own.get("month", ())},
         )
 
 
@@ -113,6 +127,8 @@ class Likeness:
             "main names, most": np.maximum(main[a, b], main[b, a]),
             "meaning": (vectors @ vectors.T)[a, b],
             "other edition": _differ([p.headline.get("ordinal", set()) for p in profiles])[a, b],
+            "other years": _differ([p.years for p in profiles])[a, b],
+            "other months": _differ([p.months for p in profiles])[a, b],
             "shortness": np.maximum(short[a], short[b]).clip(max=0.2),
         }
         languages = np.array([str(p.language) for p in profiles])
@@ -128,33 +144,40 @@ class Likeness:
 
     def stories(self, linking: Linking) -> np.ndarray:
         """Each article's story, numbered in order of first article."""
-        count = len(self.profiles)
-        groups = cluster(count, all_pairs(count), self.chances(linking), linking.story_threshold)
-        first = np.arange(count)
+        count, chances = len(self.profiles), self.chances(linking)
+        groups = cluster(count, all_pairs(count), chances, linking.story_threshold)
+        first, odds = np.arange(count), squareform(logit(chances.clip(0.01, 0.999)))
         for group in range(groups.max() + 1):
-            for story in self._divided(np.flatnonzero(groups == group)):
+            for story in self._divided(np.flatnonzero(groups == group), odds):
                 first[story] = story[0]
         return np.unique(first, return_inverse=True)[1]
 
-    def _divided(self, group: np.ndarray) -> Iterator[np.ndarray]:
+    def _divided(self, group: np.ndarray, odds: np.ndarray) -> list[np.ndarray]:
         """Two arrests of two players look like one story, until there are several articles on each.
 
-        Words are weighed here by how rare they are within the group.
+        To find the halves, words are weighed by how rare they are within the group.
         """
+        if len(group) < 2 * _FEWEST:
+            return [group]
         profiles = [self.profiles[article] for article in group]
-        if len(group) >= 2 * _FEWEST:
-            having = Counter(stem for profile in profiles for stem in profile.words)
-            telling = [
-                {s: w * log(len(group) / having[s]) for s, w in p.words.items() if having[s] > 1}
-                for p in profiles
-            ]
-            distances = np.sqrt(squareform(1 - terms.cosines(telling), checks=False).clip(0))
-            side = fcluster(ward(distances), 2, "maxclust") == 1
-            a, b = ([*compress(profiles, own)] for own in (side, ~side))
-            if _has_own_name(a, b) and _has_own_name(b, a):
-                yield from (*self._divided(group[side]), *self._divided(group[~side]))
-                return
-        yield group
+        having = Counter(stem for profile in profiles for stem in profile.words)
+        telling = [
+            {s: w * log(len(group) / having[s]) for s, w in p.words.items() if having[s] > 1}
+            for p in profiles
+        ]
+        distances = np.sqrt(squareform(1 - terms.cosines(telling), checks=False).clip(0))
+        side = fcluster(ward(distances), 2, "maxclust") == 1
+        halves = group[side], group[~side]
+        a, b = ([*compress(profiles, own)] for own in (side, ~side))
+        # Articles in one language are always more alike than those in two.
+        comparable = {p.language for p in a} & {p.language for p in b}
+        if min(len(a), len(b)) < max(_FEWEST, _SHARE * len(group)) or not comparable:
+            return [group]
+        within = fmean(squareform(odds[np.ix_(half, half)]).mean() for half in halves)
+        needed = _GAP / 2 if _has_own_name(a, b) and _has_own_name(b, a) else _GAP
+        if within - odds[np.ix_(*halves)].mean() <= needed:
+            return [group]
+        return [story for half in halves for story in self._divided(half, odds)]
 
 
 def _has_own_name(own: Sequence[Profile], others: Sequence[Profile]) -> bool:

@@ -45,15 +45,25 @@ def wikipedia(split: str) -> list[Document]:
 def for_stories(split: str) -> list[list[Document]]:
     """What the weights for stories are fitted on, or with `dev` what their threshold is chosen on.
 
-    Half of ECB+'s articles are whole, so that their length tells nothing.
+    ECB+ comes whole, and with every other article cut to its checked sentences.
     """
-    english = [
-        both[number % 2]
-        for number, both in enumerate(
-            zip(ecb_plus(split), ecb_plus(split, whole=True), strict=False)
-        )
+    whole = ecb_plus(split, whole=True)
+    mixed = [
+        both[number % 2] for number, both in enumerate(zip(ecb_plus(split), whole, strict=True))
     ]
-    return [english, invented(split)[:120], _thinned(news(split)), wikipedia(split)[:120]]
+    return [mixed, whole, _thinned(news(split)), invented(split)[:120], wikipedia(split)[:120]]
+
+
+def for_events(split: str) -> list[list[Document]]:
+    """The same for events. The pair model knows the bundled training topics too well for this."""
+    human = [ecb_plus(split), list(corpora.load(f"meantime:nl:{split}"))]
+    return human if split == "train" else [*human, invented(split)]
+
+
+def few_of_each(articles: Sequence[Document]) -> list[Document]:
+    """The first three articles of each story, which are harder to tell apart than many."""
+    stories = story_numbers(articles)
+    return [own for n, own in enumerate(articles) if (stories[:n] == stories[n]).sum() < 3]
 
 
 def story_numbers(articles: Sequence[Document]) -> np.ndarray:

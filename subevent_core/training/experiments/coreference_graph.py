@@ -1,7 +1,7 @@
 """How well the graph keeps stories apart and joins their events, with no topics given."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -23,7 +23,7 @@ Figures = dict[str, float]
 
 
 def graph(recipe: CoreferenceRecipe) -> float:
-    """Save the two reports, and return the CoNLL F1 on ECB+."""
+    """Save the three reports, and return the CoNLL F1 on ECB+."""
     resolver = sources.resolver(recipe.members, recipe.device)
     return report(resolver, Lens(device=recipe.device), recipe.split)
 
@@ -43,7 +43,8 @@ def report(resolver: Resolver, lens: Lens, split: str) -> float:
 
     english, invented = collections.ecb_plus(split), collections.invented(split)
     mixed = {
-        "ECB+, whole articles": collections.ecb_plus(split, whole=True),
+        "ECB+, whole articles": (whole := collections.ecb_plus(split, whole=True)),
+        "ECB+, three articles a story": collections.few_of_each(whole),
         "ECB+, checked sentences": english,
         "Dutch corpus": invented,
         "Dutch news and Wikipedia": collections.news(split, ["nl"]) + collections.wikipedia(split),
@@ -57,35 +58,54 @@ def report(resolver: Resolver, lens: Lens, split: str) -> float:
         {name: _story_figures(resolver, articles) for name, articles in mixed.items()},
     )
 
-    def found(articles: Sequence[Document], read: Callable[[Document], Document]) -> ArticleGraph:
-        return resolver.joined([lens.predict(read(article)) for article in articles])
+    def found(articles: Iterable[Document]) -> ArticleGraph:
+        return resolver.joined(list(lens.predict_many(articles)))
 
-    rows = {}
     meantime = list(corpora.load(f"meantime:nl:{split}"))
-    for name, articles in {"ECB+": english, "Dutch corpus": invented, "MEANTIME": meantime}.items():
-        given = found(articles, lambda article: article)
-        rows[f"{name}, gold mentions"] = {"CoNLL": conll(given, articles)}
-        if articles is not meantime:  # Its topics are subjects, and not stories.
-            rows[f"{name}, gold mentions"] |= joining(given, articles)
-            rows[f"{name}, raw text"] = joining(found(articles, _unmarked), articles)
+    marked = {"ECB+": english, "Dutch MEANTIME": meantime, "Dutch corpus": invented}
+    raw = {name: found(map(_unmarked, articles)) for name, articles in marked.items()}
+    clusters = {
+        name: {"Gold mentions": conll(found(own), own), "Raw text": conll(raw[name], own)}
+        for name, own in marked.items()
+    }
+    used = f"The models are {resolver.name} and {lens.model}."
     save(
         "graph",
-        "the graph of a mixed collection",
-        f"The models are {resolver.name} and {lens.model}. ECB+ has its checked sentences, and "
-        "MEANTIME its Dutch articles; the Dutch corpus is model-labelled. CoNLL F1 counts "
-        "singletons. Mixed is the share of the events in several articles that mix true stories. "
+        "events in a mixed collection, CoNLL F1",
+        f"{used} ECB+ has its checked sentences, and the Dutch corpus is model-labelled. "
+        "Singletons count. From raw text, a gold mention has the event of a detected one that "
+        "overlaps it, or else is alone; other detected mentions are not scored.",
+        clusters,
+    )
+    graphs = {"ECB+, checked sentences": raw["ECB+"], "Dutch corpus": raw["Dutch corpus"]}
+    del mixed["News in six languages"]
+    save(
+        "joining",
+        "articles joined by their events, from raw text",
+        f"{used} Mixed is the share of the events in several articles that mix true stories. "
         "An article's main event is the one of its events that most articles mention, and "
         "precision and recall are those of the pairs of articles with the same main event.",
-        rows,
+        {n: joining(graphs.get(n) or found(map(_unmarked, own)), own) for n, own in mixed.items()},
     )
-    return rows["ECB+, gold mentions"]["CoNLL"]
+    return clusters["ECB+"]["Gold mentions"]
 
 
 def conll(found: ArticleGraph, articles: Sequence[Document]) -> float:
-    """The CoNLL F1 of a graph that was built from these articles' own mentions."""
-    gold = collections.event_numbers(articles)
-    both = [(gold[m.article, m.id], n) for n, event in enumerate(found.events) for m in event]
-    return cluster_scores(*np.array(both).T)["CoNLL"]
+    """The CoNLL F1 on these articles' mentions, each in the event that overlaps it most."""
+    placed = defaultdict(list)
+    for event, mentions in enumerate(found.events):
+        for mention in mentions:
+            placed[mention.article].append((mention, event))
+    gold, events = collections.event_numbers(articles), list[int]()
+    for article in articles:
+        for own in article.mentions:
+            overlaps = (
+                (min(m.end, own.end) - max(m.start, own.start), m.id == own.id, event)
+                for m, event in placed[article.id]
+            )
+            size, _, event = max(overlaps, default=(0, False, 0))
+            events.append(event if size > 0 else -1 - len(events))
+    return cluster_scores(np.array([*gold.values()]), np.array(events))["CoNLL"]
 
 
 def joining(found: ArticleGraph, articles: Sequence[Document]) -> Figures:
