@@ -1,6 +1,7 @@
 """The articles that the Dutch coreference page reads: pasted, uploaded, or those of its link."""
 
 import re
+from typing import cast
 
 import streamlit as st
 
@@ -44,7 +45,7 @@ def chosen() -> tuple[Document, ...]:
 def _linked(key: str | None) -> Submitted:
     if not key or key == _EXAMPLE:
         return _example()
-    if not (found := drafts.kept(key, Submitted)):
+    if not (found := drafts.kept(key, cast("type[Submitted]", Submitted))):
         st.info("The link's articles are no longer in the app's memory. Paste them again.")
     return found or _example()
 
