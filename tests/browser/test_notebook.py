@@ -15,7 +15,7 @@ from subevent_core.figures.dependency_graph import dependency_graph
 from subevent_core.figures.transport_heatmap import transport_heatmap
 
 lens = subevent_core.load()
-[document] = lens.predict_many([{TEXT!r}])
+[document] = lens.predict_many([{TEXT!r}], progress=False)
 alignment = lens.explain(document, "storm", "flooded")
 document""",
     "document.to_pandas()",
