@@ -15,7 +15,7 @@ PAGES = {
     "alignment": "/alignment?corpus=cases&doc=after",
     "alignment-compare": "/alignment?corpus=cases&doc=after",
     "error-analysis": "/error_analysis",
-    "error-analysis-similarity": "/error_analysis?tab=Similarity",
+    "error-analysis-similarity": "/error_analysis",
     "compare": "/compare",
     "corpora": "/corpora",
 }
@@ -40,8 +40,10 @@ def arrange(page, name):
         box.fill(box.input_value().replace("Two months after it ended", "On its third day"))
         click(page.get_by_role("button", name="Compare"))
     elif name == "error-analysis":
-        page.get_by_placeholder("New tag").fill("tense")
+        page.get_by_placeholder("New tag").fill("far apart")
         page.keyboard.press("Enter")
+    elif name == "error-analysis-similarity":
+        click(page.get_by_role("radio", name="Similarity"))
     elif name == "corpora":
         click(page.get_by_role("combobox", name="Corpus"))
         click(page.get_by_role("option", name="mSubEvent"))

@@ -63,6 +63,8 @@ def test_copied_text_gives_the_events_and_links_of_the_clean_text(lens, run, tmp
         else:
             assert result.relations == clean.relations != (), case["id"]
             assert len(result.mentions) == len(clean.mentions), case["id"]
+    [bullets] = (c for c in map(json.loads, lines) if c["id"] == "bullets-dash")
+    assert events(lens.predict(bullets["text"]))[0] == events(lens.predict(bullets["clean"]))[0]
 
 
 def spans(document):
