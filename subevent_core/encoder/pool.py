@@ -22,8 +22,8 @@ Vectors = dict[tuple[str, int], Tensor]
 Attended = tuple[Tensor, tuple[Attention, ...]]
 Texts = Sequence[Sequence[Word]]
 Encoder = TypeVar("Encoder", bound=WordEncoder)
-#: Of one encoder and one text. It is enough for about 35,000 words of news.
-_ATTENTION_BYTES = 250e6
+#: Of one encoder and one text. It is enough for about 30,000 words of news.
+_ATTENTION_BYTES = 200e6
 
 
 def union(wanted: Iterable[Layers]) -> Layers:
@@ -127,6 +127,10 @@ class Encodings:
             [((tuple(text_key(words)), repr(wanted)), len(words)) for words in texts],
             lambda new: self._pool.encode_many([texts[n] for n in new], wanted),
         )
+
+    def forget_vectors(self) -> None:
+        """Make room. Attention, and the vectors that came with it, stay."""
+        self._vectors.clear()
 
     def attend(self, words: Sequence[Word], layers: Layers, events: Sequence[int]) -> Attended:
         """As `attend_many`, for one text."""

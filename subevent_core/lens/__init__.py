@@ -19,7 +19,7 @@ from subevent_core.encoder.words import WordEncoder
 from subevent_core.errors import InputError, ModelError
 from subevent_core.lens import inputs
 from subevent_core.lens.stages import Stages
-from subevent_core.lens.work import Work
+from subevent_core.lens.work import LONG_WORDS, Work
 from subevent_core.mentions.detector import TriggerDetector
 from subevent_core.nn import models
 from subevent_core.nn.hardware import choose_device, choose_dtype, portions
@@ -298,9 +298,10 @@ class Lens:
         try:
             given = [item for item in group if isinstance(item, Document)]
             documents = self._stages.prepare(given, encodings)
-            texts, layers = [document.words for document in documents], head.config.encoders
+            short = [document for document in documents if len(document.words) <= LONG_WORDS]
+            texts, layers = [document.words for document in short], head.config.encoders
             if head.config.attention:
-                encodings.attend_many(texts, layers, [Layout(d).events.tolist() for d in documents])
+                encodings.attend_many(texts, layers, [Layout(d).events.tolist() for d in short])
             else:
                 encodings.encode_many(texts, layers)
             found = (Work(d, encodings, self.shortlist).scores(head, point) for d in documents)

@@ -16,6 +16,8 @@ from subevent_core.syntax.correction import check_word
 
 #: Copies of a short text share a pass of the encoder, up to this many words in all.
 _PASS_WORDS = 300
+#: A text with more words has no room for the shared vectors beside a head's own.
+LONG_WORDS = 20_000
 
 
 class Work:
@@ -40,6 +42,9 @@ class Work:
         if (head, output) not in self._scorers:
             document, layers = self.document, head.config.encoders
             if head.config.attention:
+                if len(document.words) > LONG_WORDS:
+                    _ = self.pairs  # The last stage to read them.
+                    self._encodings.forget_vectors()
                 events = Layout(document).events.tolist()
                 vectors, attention = self._encodings.attend(document.words, layers, events)
             else:

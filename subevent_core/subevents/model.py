@@ -114,7 +114,7 @@ class RelationHead(Head):
         compared = vectors[:, : self.config.cost_width].float()
         if settings.equations == "paper":
             return compared
-        compared = (compared - compared.mean(0)) * self.standardise.scale[: compared.size(1)]
+        compared = (compared - compared.mean(0)).mul_(self.standardise.scale[: compared.size(1)])
         if self.config.learned_cost:
             compared = self.metric(compared)
         return nn.functional.normalize(compared, dim=-1)

@@ -18,7 +18,7 @@ from subevent_core.subevents.pruning import KEPT, Graphs, choose, connect
 from subevent_core.subevents.settings import Pruning
 
 #: Of a longer text, so many words at a time are held in full precision.
-_WORDS_AT_ONCE = 4096
+_WORDS_AT_ONCE = 2048
 #: Pairs are scored a stretch of so many words at a time, and the near ones before the far ones.
 _STRETCH, _NEAR = 2048, 256
 
@@ -90,8 +90,15 @@ class PairScorer:
         if len(self.vectors) <= _WORDS_AT_ONCE:
             return read(self.vectors, events, self.output)
         words = [read(part, events[:0], self.output).words for part in self._parts()]
-        mentions = read(self.vectors[events], torch.arange(len(events)), self.output)
-        return replace(mentions, words=torch.cat(words))
+        named = [
+            read(self.vectors[some], torch.arange(len(some)), self.output)
+            for some in events.split(_WORDS_AT_ONCE)
+        ]
+        mentions, units = (
+            torch.cat([n.mentions for n in named], 1),
+            torch.cat([n.units for n in named]),
+        )
+        return Reading(torch.cat(words), mentions, units, self.output)
 
     @cached_property
     def _relevance(self) -> Tensor | None:
