@@ -58,7 +58,7 @@ def measure() -> dict[str, float]:
             page.locator(".lens-network canvas").wait_for()
             times["Start to the example's result"] = seconds + time.perf_counter() - started
             settle(page)
-            times["Start to the loaded model"] = seconds + time.perf_counter() - started - 2 * _CALM
+            times["Start to the loaded model"] = seconds + time.perf_counter() - started - _CALM
             times |= _predict(page, 20_000, texts=1) | _predict(page, 400, texts=3)
             times |= _editing(page) | _alignment(page) | _other_pages(page)
             for documents, id in runs.items():

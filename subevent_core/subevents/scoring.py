@@ -17,8 +17,9 @@ from subevent_core.subevents.pairs import Block, Layout
 from subevent_core.subevents.pruning import KEPT, Graphs, choose, connect
 from subevent_core.subevents.settings import Pruning
 
-#: Of a longer text, so many words at a time are held in full precision.
-_WORDS_AT_ONCE = 2048
+#: Of a longer text, so many words at a time are held in full precision. Parts under 32 MB would
+#: come from the C library's heap, which they leave in fragments.
+_WORDS_AT_ONCE = 8192
 #: Pairs are scored a stretch of so many words at a time, and the near ones before the far ones.
 _STRETCH, _NEAR = 2048, 256
 
