@@ -71,6 +71,11 @@ def head_file(model: str | Path, head: str) -> Path:
     return own if own.exists() else family.shipped / own.name
 
 
+def changed(model: str | Path) -> float:
+    """When the newest of a model's heads was written, in seconds since 1970."""
+    return max(head_file(model, head).stat().st_mtime for head in SUBEVENTS.heads)
+
+
 def digest(model: str | Path) -> str:
     """One SHA-256 over the weights that a model's predictions depend on."""
     weights = hashlib.sha256()

@@ -1,6 +1,7 @@
 """Making, importing and choosing runs."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -52,10 +53,10 @@ def newest(store: Store) -> SavedRun:
 
 
 def demo(store: Store, *, detect: bool = False) -> SavedRun:
-    """The chosen model's run on the demo corpus, computed if it is not there yet."""
-    name = _name("demo", model_name(), detect)
+    """The chosen model's run on the demo corpus, computed unless one is newer than its weights."""
+    name, changed = _name("demo", model_name(), detect), int(models.changed(model_name()))
     for saved in store.runs():
-        if saved.name == name:
+        if saved.name == name and datetime.fromisoformat(saved.saved).timestamp() >= changed:
             return saved
     return _evaluate(store, name, Gold.load("demo"), model_name(), detect)
 
