@@ -5,4 +5,6 @@ import warnings
 with warnings.catch_warnings():
     # In a notebook without widgets, tqdm's first import warns, though its plain bar works there.
     warnings.filterwarnings("ignore", "IProgress not found")
-    import tqdm.auto  # noqa: F401
+    from tqdm.auto import tqdm
+
+__all__ = ["tqdm"]

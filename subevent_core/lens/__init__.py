@@ -8,9 +8,9 @@ from typing import Literal, overload
 from weakref import WeakValueDictionary
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from subevent_core.document import LABELS, NOREL, PROTOCOLS, Document, mirrored
+from subevent_core.encoder import tqdm
 from subevent_core.encoder.attention import AttentionEncoder
 from subevent_core.encoder.hub import Progress
 from subevent_core.encoder.pool import EncoderPool, Encodings, union
