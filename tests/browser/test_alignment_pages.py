@@ -153,6 +153,8 @@ def test_evidence_shows_in_every_figure_and_an_edit_stands_beside_it(page, visit
 
     page.get_by_text("Edit and compare").click()
     box = page.get_by_label("Change the words")
+    drawn(page, 1)
+    settle()
     box.fill(box.input_value().replace("Two months after it ended", "On its third day"))
     page.get_by_role("button", name="Compare").click()
     expect(part(drawn(page, 1), "text")).to_contain_text("third")
