@@ -4,6 +4,7 @@ from scipy import stats
 
 from subevent_core.errors import InputError
 from subevent_core.training.experiments import results
+from subevent_core.training.experiments.report import coreference_tables
 from subevent_core.training.experiments.results import Result, Row
 
 RESULT = Result(
@@ -65,3 +66,12 @@ def test_a_wide_result_becomes_tables_of_seven_columns_without_a_constant_one():
 def test_a_result_whose_rows_are_not_models_is_a_table_too():
     table = results.markdown(msgspec.structs.replace(RESULT, row_label="Kind of cue"))
     assert table.startswith("| Kind of cue |")
+
+
+def test_a_coreference_table_is_saved_under_its_recipe_with_the_runs_setting(home):
+    save = coreference_tables(recipe="coreference-graph", setting="On dev.", device="cpu")
+    save("trial", "stories", "F1.", {"ECB+": {"CoNLL": 70.0}})
+    saved = results.load(home / "results" / "coreference-trial.json")
+    assert (saved.title, saved.method) == ("Dutch coreference: stories", "On dev. F1.")
+    assert saved.command == "subevent train coreference-graph"
+    assert saved.rows == (Row(name="ECB+", values={"CoNLL": (70.0,)}),)

@@ -24,12 +24,10 @@ from subevent_core.scoring.clusters import cluster_scores
 from subevent_core.scoring.f1 import f1
 from subevent_core.training.coreference import sources
 from subevent_core.training.coreference.train import CoreferenceRecipe, scorable
-from subevent_core.training.experiments.report import publish
-from subevent_core.training.experiments.results import Row
+from subevent_core.training.experiments.report import Figures, coreference_tables
 
 #: A score for each pair of a topic. The higher, the likelier identity.
 Measure = Callable[[Topic], np.ndarray]
-Figures = dict[str, float]
 CLASHES = paths.PROJECT / "train" / "dutch" / "clashes.csv"
 _CUTS = [*np.linspace(0.0, 0.975, 40).tolist(), 0.999]
 _CLUSTER_CUTS = [*np.linspace(0.05, 0.95, 19).tolist(), 0.999]
@@ -46,15 +44,11 @@ def evaluation(recipe: CoreferenceRecipe) -> float:
     def both(corpus: str) -> list[Topic]:
         return [data.joined(sources.load(f"{corpus}:{split}")) for split in ("dev", recipe.split)]
 
-    def save(id: str, title: str, method: str, rows: dict[str, Figures]) -> None:
-        publish(
-            (Row(name=n, values={k: (v,) for k, v in own.items()}) for n, own in rows.items()),
-            id=f"coreference-{id}",
-            title=f"Dutch coreference: {title}",
-            method=f"The model {resolver.name} on the {recipe.split} split. {method}",
-            recipe="coreference-evaluation",
-            device=resolver.device,
-        )
+    save = coreference_tables(
+        recipe="coreference-evaluation",
+        setting=f"The model {resolver.name} on the {recipe.split} split.",
+        device=resolver.device,
+    )
 
     dev, held = both("dutch")
     labels = dict(_dutch_labels(resolver, baselines, dev, held))

@@ -16,10 +16,7 @@ from subevent_core.scoring.clusters import cluster_scores
 from subevent_core.scoring.f1 import ratio
 from subevent_core.training.coreference import collections, sources
 from subevent_core.training.coreference.train import CoreferenceRecipe
-from subevent_core.training.experiments.report import publish
-from subevent_core.training.experiments.results import Row
-
-Figures = dict[str, float]
+from subevent_core.training.experiments.report import Figures, coreference_tables
 
 
 def graph(recipe: CoreferenceRecipe) -> float:
@@ -31,15 +28,11 @@ def graph(recipe: CoreferenceRecipe) -> float:
 def report(resolver: Resolver, lens: Lens, split: str) -> float:
     """`graph` for models that are loaded."""
 
-    def save(id: str, title: str, method: str, rows: dict[str, Figures]) -> None:
-        publish(
-            (Row(name=n, values={k: (v,) for k, v in own.items()}) for n, own in rows.items()),
-            id=f"coreference-{id}",
-            title=f"Dutch coreference: {title}",
-            method=f"Each row is a whole {split} split as one collection. {method}",
-            recipe="coreference-graph",
-            device=resolver.device,
-        )
+    save = coreference_tables(
+        recipe="coreference-graph",
+        setting=f"Each row is a whole {split} split as one collection.",
+        device=resolver.device,
+    )
 
     english, invented = collections.ecb_plus(split), collections.invented(split)
     mixed = {
