@@ -1,7 +1,8 @@
 """How much an encoder's heads attend from one event to another."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
@@ -17,6 +18,8 @@ _SCALE = 100
 #: Of one window: its states, the words of its events, and the attention between those or else
 #: how to compute it again.
 _Part = tuple[States, Tensor, Tensor | Callable[[], Tensor]]
+#: While it is set, this thread's attention weights go through it as each layer computes them.
+_reduce: ContextVar[Callable[[Tensor], Tensor] | None] = ContextVar("reduce", default=None)
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,9 @@ class AttentionEncoder(WordEncoder):
     def __init__(self, name: str, **settings: Any) -> None:
         super().__init__(name, **settings)
         self.model.set_attn_implementation("eager")  # The fused kernels do not keep the weights.
+        for module in self.model.modules():
+            if type(module).__name__.endswith("Attention"):
+                module.register_forward_hook(_reduced, prepend=True)
 
     def attend(
         self, words: Sequence[Word], layers: Collection[int], events: Sequence[int]
@@ -112,16 +118,16 @@ class AttentionEncoder(WordEncoder):
             room: The bytes that a text's tables may take. The windows of any further ones are
                 encoded again when a pair needs them.
         """
-        left = [room] * len(texts)
+        left, depth = [room] * len(texts), max(layers)
         heads = [torch.tensor(own, dtype=torch.long, device=self.device) for own in events]
 
         def take(window: Window) -> _Part:
             own = heads[window.text][torch.isin(heads[window.text], window.words)].unique()
             states = window.states(layers, len(texts[window.text]))
+            between = partial(_between, window.inner, window.words, own)
             if left[window.text] < 0:
-                again = partial(self._again, window.ids, window.words, own, max(layers))
-                return states, own, again
-            table = _table(window, own, max(layers))
+                return states, own, partial(self._again, window.ids, window.words, between, depth)
+            table = _table(between(layer, window.row) for layer in window.output.attentions[:depth])
             left[window.text] -= table.nbytes
             return states, own, table
 
@@ -129,9 +135,27 @@ class AttentionEncoder(WordEncoder):
         return list(map(_joined, heads, parts))
 
     @torch.no_grad()
-    def _again(self, ids: tuple[int, ...], words: Tensor, events: Tensor, depth: int) -> Tensor:
-        [window] = self.run({ids: [(0, 0, words)]}, output_attentions=True)
-        return _table(window, events, depth)
+    def _again(
+        self, ids: tuple[int, ...], words: Tensor, between: Callable[[Tensor], Tensor], depth: int
+    ) -> Tensor:
+        """One window's table. Memory is short by now, and all layers' weights can take 400 MB."""
+
+        def once(weights: Tensor) -> Tensor:
+            return between(weights) if weights.dim() == 4 else weights
+
+        token = _reduce.set(once)
+        try:
+            [window] = self.run({ids: [(0, 0, words)]}, output_attentions=True)
+        finally:
+            _reduce.reset(token)
+        return _table(map(once, window.output.attentions[:depth]))
+
+
+def _reduced(module: object, inputs: object, output: Any) -> Any:
+    """A hook for an attention module, whose last output is its weights."""
+    if (reduce := _reduce.get()) and isinstance(output, tuple) and torch.is_tensor(output[-1]):
+        return *output[:-1], reduce(output[-1])
+    return None
 
 
 def _joined(heads: Tensor, parts: list[_Part]) -> tuple[Tensor, Attention]:
@@ -155,14 +179,19 @@ def _joined(heads: Tensor, parts: list[_Part]) -> tuple[Tensor, Attention]:
     return vectors, _PartlyKept(cells, places, lru_cache(4)(lambda first: others[-first - 1]()))
 
 
-def _table(window: Window, words: Tensor, depth: int) -> Tensor:
-    """The attention between these words of the window. Shape (words * words, heads)."""
-    row, inner = window.row, window.inner
-    layers = [
-        layer[row, :, inner, inner].to(words.device) for layer in window.output.attentions[:depth]
-    ]
-    members = window.words == words[:, None]
-    targets = members.to(layers[0].dtype)
+def _between(inner: slice, words: Tensor, events: Tensor, layer: Tensor, row: int = 0) -> Tensor:
+    """One layer's attention between a window's `events`. Shape (heads, events, events).
+
+    Args:
+        inner: Where the window's pieces lie in its `row` of the layer.
+        words: The word of each piece.
+    """
+    members = words == events[:, None]
+    targets = members.to(layer.dtype)
     sources = targets / members.sum(1, keepdim=True)
-    weights = torch.cat([sources @ layer @ targets.T for layer in layers])
-    return (_SCALE * weights).log1p().flatten(1).T
+    return sources @ layer[row, :, inner, inner].to(events.device) @ targets.T
+
+
+def _table(layers: Iterable[Tensor]) -> Tensor:
+    """From what `_between` gives for each layer to shape (events * events, heads)."""
+    return (_SCALE * torch.cat(list(layers))).log1p().flatten(1).T

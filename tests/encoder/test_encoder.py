@@ -108,7 +108,11 @@ def test_attention_that_has_no_room_is_computed_again(folder):
         encoder.attend_many([text], [2], [events], room=room) for room in (1e9, 0)
     )
     assert len(partly.cells) < len(whole.cells)
+    held = []
+    encoder.model.register_forward_hook(lambda _, __, output: held.extend(output.attentions))
     assert torch.allclose(partly.between(pairs), whole.between(pairs), atol=1e-5)
+    assert held
+    assert all(layer.shape[1:].numel() <= 4 for layer in held)  # Events, and not all pieces.
 
 
 def test_a_hidden_word_does_not_reach_the_encoder():
