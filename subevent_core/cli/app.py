@@ -14,6 +14,9 @@ from subevent_core import paths
 )
 def command(port: int | None) -> None:
     """Open the app in a browser. It listens on localhost only, and its link holds a token."""
+    from subevent_core.formats.io import scratch
+
+    scratch.sweep()
     sys.argv = ["streamlit", "run", str(paths.PROJECT / "app.py")]
     if port:
         sys.argv.append(f"--server.port={port}")

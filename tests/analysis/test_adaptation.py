@@ -1,5 +1,6 @@
 """The process around training, with a small program in the trainer's place."""
 
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from subevent_core.analysis.editing.adaptation import Adaptation
 from subevent_core.document import PARENT_CHILD
 from subevent_core.errors import InputError
 from subevent_core.formats import read
+from subevent_core.formats.io import scratch
 from subevent_core.formats.store.collections import Collection
 from subevent_core.nn import models
 from subevent_core.ui.collections import train
@@ -54,7 +56,18 @@ def test_a_cancelled_or_failed_training_leaves_nothing(begin, home, ending):
         training.cancel()
     assert training.ended(60)
     assert training.failure == ("" if cancelled else "Training failed. It said: No room.")
-    assert [path.name for path in home.iterdir()] == ["analysis"]
+    assert {path.name for path in home.iterdir()} == {"analysis", "locks"}
+
+
+def test_the_folder_of_a_killed_server_is_removed_and_no_other(home):
+    killed = "with scratch.folder() as path: (path / 'train.jsonl').touch(); os._exit(0)"
+    imports = "import os; from subevent_core.formats.io import scratch"
+    with scratch.folder() as in_use:
+        (own := home / "training-examples").mkdir()
+        subprocess.run([sys.executable, "-c", f"{imports}\n{killed}"], check=True)
+        assert len(list(home.glob("training-*"))) == 3
+        scratch.sweep()
+        assert set(home.glob("training-*")) == {in_use, own}
 
 
 def test_the_train_button_ends_on_compare(begin, monkeypatch):

@@ -5,14 +5,14 @@ import re
 import subprocess
 import sys
 import threading
-from pathlib import Path
+from contextlib import ExitStack
 from random import Random
-from tempfile import TemporaryDirectory
 
 from subevent_core import paths
 from subevent_core.analysis.evaluation.gold import Gold
 from subevent_core.errors import InputError
 from subevent_core.formats import jsonl
+from subevent_core.formats.io import scratch
 from subevent_core.formats.store.collections import Collection
 from subevent_core.nn import models
 
@@ -48,22 +48,23 @@ class Adaptation:
         self.model = self.failure = ""
         self._name = "-".join([*re.findall(r"\w+", collection.name[:40]), start])
         self._cancelled = False
-        with paths.writing(str(paths.home())):
-            self._folder = TemporaryDirectory(prefix="training-", dir=paths.home())
-            sources = []
+        with ExitStack() as undo, paths.writing(str(paths.home())):
+            folder = undo.enter_context(scratch.folder())
+            self._output, sources = folder / "model", []
             for name, part in (("dev", documents[:held]), ("train", documents[held:])):
-                file = Path(self._folder.name, f"{name}.jsonl")
+                file = folder / f"{name}.jsonl"
                 file.write_text(jsonl.write(part, words=True), "utf-8")
                 # As a list, since a comma in a lone path would split it.
                 sources.append(f"{name}={json.dumps([str(file)], ensure_ascii=False)}")
-        self._process = subprocess.Popen(
-            [*COMMAND, *sources, f"start={start}", f"output={Path(self._folder.name, 'model')}"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
+            self._process = subprocess.Popen(
+                [*COMMAND, *sources, f"start={start}", f"output={self._output}"],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            )
+            self._folder = undo.pop_all()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._watcher.start()
 
@@ -93,7 +94,7 @@ class Adaptation:
             try:
                 with paths.writing(str(target := models.unused_folder(self._name))):
                     target.parent.mkdir(exist_ok=True)
-                    Path(self._folder.name, "model").rename(target)
+                    self._output.rename(target)
                 self.model = target.name
             except InputError as error:
                 self.failure = str(error)

@@ -51,7 +51,7 @@ def journal_of(path: Path) -> Path:
 def locked(path: Path) -> Iterator[None]:
     """Keep this user's other runs from writing `path`. The lock ends with its process."""
     name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]
-    lock = FileLock(paths.home() / "locks" / name, blocking=False)
+    lock = FileLock(paths.home() / "locks" / name, blocking=False, thread_local=False)
     with paths.writing(f"{paths.home()} (SUBEVENT_HOME)"):
         try:
             lock.acquire()
