@@ -5,10 +5,10 @@ import pandas as pd
 
 from subevent_core.analysis.run import Run, remembered
 from subevent_core.analysis.slices import link_counts
+from subevent_core.scoring.calibration import Calibration
 from subevent_core.scoring.f1 import f1, ratio
 
 STEPS = 100
-CALIBRATION_BINS = 10
 
 
 @remembered
@@ -47,24 +47,11 @@ def precision_recall(run: Run, rows: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(scores, index=np.arange(1, STEPS + 1) / STEPS)
 
 
-def calibration(run: Run, rows: np.ndarray) -> pd.DataFrame:
-    """For each tenth of probability: its `pairs`, mean `probability` and share `correct`."""
+def calibration(run: Run, rows: np.ndarray) -> Calibration:
+    """Of each pair's likeliest link, where its probability is known."""
     probability, right = likeliest_link(run)
     rows = rows[probability[rows] > 0]
-    bins = steps(run)[rows].clip(max=STEPS - 1) * CALIBRATION_BINS // STEPS
-    weights = run["weight"][rows]
-    pairs, weight, expected, correct = (
-        np.bincount(bins, counts, CALIBRATION_BINS)
-        for counts in (None, weights, weights * probability[rows], weights * right[rows])
-    )
-    shares = {"probability": ratio(expected, weight), "correct": ratio(correct, weight)}
-    return pd.DataFrame({"pairs": pairs, "weight": weight} | shares)[pairs > 0]
-
-
-def calibration_error(bins: pd.DataFrame) -> float:
-    """The mean gap between probability and accuracy over the pairs, in points."""
-    gaps = (bins["probability"] - bins["correct"]).abs()
-    return float(ratio(100 * (gaps @ bins["weight"]), bins["weight"].sum()))
+    return Calibration.of(probability[rows], right[rows], run["weight"][rows])
 
 
 def errors_at(run: Run, threshold: float) -> np.ndarray:

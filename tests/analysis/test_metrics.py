@@ -94,10 +94,10 @@ def test_calibration_equals_scikit_learn():
     run = table_run(3, 2000, BINARY)
     correct, probability = calibration_curve(run["gold"] == 0, run["p0"], n_bins=10)
     bins = curves.calibration(run, np.arange(2000))
-    assert list(bins["correct"]) == pytest.approx(correct)
-    assert list(bins["probability"]) == pytest.approx(probability)
-    gap = np.average(abs(correct - probability), weights=bins["pairs"])
-    assert curves.calibration_error(bins) == pytest.approx(100 * gap)
+    assert list(bins.correct) == pytest.approx(correct)
+    assert list(bins.probability) == pytest.approx(probability)
+    gap = np.average(abs(correct - probability), weights=bins.pairs)
+    assert bins.error == pytest.approx(100 * gap)
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def link_calibration(run: Run) -> float | None:
     rows = np.flatnonzero(run.scheme.marks(run.scheme.scored)[run["predicted"]])
     if not len(rows) or not curves.has_probabilities(run):
         return None
-    return curves.calibration_error(curves.calibration(run, rows)) / 100
+    return curves.calibration(run, rows).error / 100
 
 
 def pruning(run: Run, rows: np.ndarray) -> dict[str, float] | None:

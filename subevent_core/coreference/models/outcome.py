@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from subevent_core.coreference.data import APART, CLASSES, FIRST, IDENTICAL, SECOND, THREE_WAY
 from subevent_core.coreference.models.settings import Setup
+from subevent_core.scoring.calibration import Calibration
 from subevent_core.scoring.f1 import f1
 
 #: Indices into `formats.pairs.LABELS`.
@@ -113,10 +114,9 @@ def best_temperature(outcome: Outcome, gold: np.ndarray) -> float:
 
 
 def calibration_error(outcome: Outcome, gold: np.ndarray) -> float:
-    """How far a label's probability is from how often it is right, in points, over ten bins."""
+    """The `Calibration.error` of the labels that were chosen."""
     stated = outcome.three_way[np.arange(len(gold)), outcome.labels]
-    excess = stated - (outcome.labels == THREE_WAY[gold])
-    return float(100 * np.abs(np.bincount((stated * 9.999).astype(int), excess)).sum() / len(gold))
+    return Calibration.of(stated, outcome.labels == THREE_WAY[gold]).error
 
 
 def _three_way(probabilities: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from plotly.graph_objects import Figure
 
 from subevent_core.analysis.cosine import EDGES, OUTCOMES, Breakdown
 from subevent_core.figures import palette
+from subevent_core.scoring.calibration import Calibration
 from subevent_core.scoring.f1 import ratio
 
 _COLOURS = dict(
@@ -69,13 +70,13 @@ def precision_recall(curve: pd.DataFrame, threshold: float, decoded: pd.Series) 
     return _square([line, *points], "Recall", "Precision", 100)
 
 
-def calibration(bins: pd.DataFrame) -> Figure:
+def calibration(bins: Calibration) -> Figure:
     """How often the likeliest link is right, against its probability."""
     ideal = {"x": [0, 1], "y": [0, 1], "name": "Calibrated", "mode": "lines", "hoverinfo": "skip"}
     observed = {
-        "x": bins["probability"],
-        "y": bins["correct"],
-        "customdata": bins["pairs"].tolist(),
+        "x": bins.probability,
+        "y": bins.correct,
+        "customdata": bins.pairs.tolist(),
         "name": "Observed",
         "mode": "lines+markers",
         "marker": {"size": 8, "color": palette.BLUE},

@@ -115,9 +115,9 @@ def curves_tab(space: Workspace, rows: np.ndarray) -> Listing:
         f"The best F1 is {curve['f1'].max():.1f}, at {curve['f1'].idxmax():.2f}; choose a "
         "threshold on dev data only."
     )
-    if len(bins):
+    if len(bins.pairs):
         show(charts.calibration(bins))
-        st.caption(f"Expected calibration error: {curves.calibration_error(bins):.1f} points.")
+        st.caption(f"Expected calibration error: {bins.error:.1f} points.")
     link = curves.likeliest_link(run)[0]
     return Listing(
         f"Errors at {threshold:.2f}",
