@@ -10,7 +10,7 @@ from subevent_core.document import Document, Mention
 from subevent_core.events.graph import Entry, EventGraph
 from subevent_core.formats.io import tables
 from subevent_core.formats.listing import printable
-from subevent_core.mentions.descriptions import Description, describe
+from subevent_core.mentions.descriptions import Description, best, describe
 from subevent_core.subevents.hierarchy import Hierarchy
 
 FORMAT = 1
@@ -62,13 +62,14 @@ class ArticleGraph(EventGraph[Found]):
                 result.mentions, spans_of(result), describe(result), strict=True
             )
         }
+        events = tuple(tuple(found[mention] for mention in event) for event in hierarchy.events)
         return cls(
-            tuple(tuple(found[mention] for mention in event) for event in hierarchy.events),
+            events,
             tuple(sorted(hierarchy.links + hierarchy.implied, key=lambda link: -link.strength)),
             (result.id,),
             (0,),
             result.notes,
-            descriptions=hierarchy.descriptions,
+            descriptions=tuple(best(m.description for m in event) for event in events),
         )
 
     def by_story(self) -> list[list[str]]:
