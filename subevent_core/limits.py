@@ -6,6 +6,8 @@ MAX_FILE_BYTES = 200 * 2**20
 MAX_CHARACTERS = 1_000_000
 MAX_WORDS = 100_000
 MAX_MENTIONS = 15_000
+#: A text with more words is no error, but is processed in ways that save memory.
+LONG_WORDS = 20_000
 
 
 def check(name: str, count: int, limit: int, unit: str) -> None:

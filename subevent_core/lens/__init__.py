@@ -19,7 +19,8 @@ from subevent_core.encoder.words import WordEncoder
 from subevent_core.errors import InputError, ModelError
 from subevent_core.lens import inputs
 from subevent_core.lens.stages import Stages
-from subevent_core.lens.work import LONG_WORDS, Work
+from subevent_core.lens.work import Work
+from subevent_core.limits import LONG_WORDS
 from subevent_core.mentions.detector import TriggerDetector
 from subevent_core.nn import models
 from subevent_core.nn.hardware import choose_device, choose_dtype, portions

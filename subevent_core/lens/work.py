@@ -7,6 +7,7 @@ import numpy as np
 
 from subevent_core.document import Document
 from subevent_core.encoder.pool import Encodings
+from subevent_core.limits import LONG_WORDS
 from subevent_core.subevents.decoding import OperatingPoint, decode
 from subevent_core.subevents.model import RelationHead
 from subevent_core.subevents.pairs import Layout
@@ -16,8 +17,6 @@ from subevent_core.syntax.correction import check_word
 
 #: Copies of a short text share a pass of the encoder, up to this many words in all.
 _PASS_WORDS = 300
-#: A text with more words has no room for the shared vectors beside a head's own.
-LONG_WORDS = 20_000
 
 
 class Work:
@@ -42,7 +41,7 @@ class Work:
         if (head, output) not in self._scorers:
             document, layers = self.document, head.config.encoders
             if head.config.attention:
-                if len(document.words) > LONG_WORDS:
+                if len(document.words) > LONG_WORDS:  # No room for the shared vectors as well.
                     _ = self.pairs  # The last stage to read them.
                     self._encodings.forget_vectors()
                 events = Layout(document).events.tolist()
