@@ -22,16 +22,17 @@ def story(*words):
     return Document("a<b", text, "en", (), tuple(mentions), tuple(relations), notes=("Mind <it>.",))
 
 
-def test_the_outline_has_every_event_and_marks_what_is_implied():
+def test_the_outline_has_every_event_and_says_once_what_is_implied():
     assert outline(
         story("storm", "flood-\ned", "sank", "broke", "gale", "said\x1b")
     ).splitlines() == [
         "a<b (en): 5 events, 4 direct links",
         "  storm (e1) = gale (e5)",
         "  ├─ flooded (e2)  0.90",
-        "  │  └─ sank (e3)  0.70  implied: part of storm",
+        "  │  └─ sank (e3)  0.70",
         "  └─ broke (e4)  0.80",
-        "     └─ sank (e3), as above  0.60  implied: part of storm",
+        "     └─ sank (e3), as above  0.60",
+        "  Implied: an event is also part of those further up its branch.",
         "  In no relation: said\ufffd (e6)",
         "  Note: Mind <it>.",
         "",

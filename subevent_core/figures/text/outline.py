@@ -10,14 +10,12 @@ from subevent_core.subevents.hierarchy import Hierarchy
 def outline(document: Document) -> str:
     """Each event under the wholes that hold it, then the other events and the notes.
 
-    A number is the probability that an event is part of the one above it. The links to the wholes
-    further up follow from those, and are marked as implied.
+    A number is the probability that an event is part of the one above it.
     """
     hierarchy = Hierarchy.of(document)
     entries = hierarchy.connected()
-    lines, above, seen = [_heading(document, hierarchy)], list[int](), set[int]()
-    for (depth, event, link), branch in zip(entries, _branches(entries), strict=True):
-        above[depth:] = [event]
+    lines, seen = [_heading(document, hierarchy)], set[int]()
+    for (_, event, link), branch in zip(entries, _branches(entries), strict=True):
         mentions = hierarchy.events[event]
         line = (
             f"{_name(mentions[0])}, as above" if event in seen else " = ".join(map(_name, mentions))
@@ -26,10 +24,10 @@ def outline(document: Document) -> str:
             line += f": {printable(str(hierarchy.descriptions[event]))}"
         if link and link.probability is not None:
             line += f"  {link.probability:.2f}"
-        if wholes := [printable(whole(hierarchy.events[n][0].text)) for n in above[:-2]]:
-            line += f"  implied: part of {', '.join(reversed(wholes))}"
         lines.append(branch + line)
         seen.add(event)
+    if any(depth > 1 for depth, _, _ in entries):
+        lines.append("Implied: an event is also part of those further up its branch.")
     alone = (event[0] for number, event in enumerate(hierarchy.events) if number not in seen)
     if names := list(map(_name, alone)):
         lines.append(f"In no relation: {', '.join(names)}")
