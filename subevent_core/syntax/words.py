@@ -41,6 +41,8 @@ _TOKEN = regex.compile(
 _ENGLISH_CLITIC = regex.compile(r"(?i)(?<=\w)(?:n't|'(?:s|re|ve|ll|d|m))$")
 _ROMAN = regex.compile(r"(?=.)X{0,3}(?:IX|IV|V?I{0,3})")
 _NEXT_WORD = regex.compile(r"\.\s{0,10}(\w{1,40}|\S)")
+#: What follows the first number in a range of ordinals, such as "4.-9. klasse".
+_RANGE = regex.compile(r"\.[-\u2013]\d{1,2}\.")
 _DEFINITE = ("en", "et", "ne")
 
 
@@ -87,7 +89,7 @@ def _tokens(text: str, language: str) -> list[Span]:
             ordinal = _is_ordinal(previous, token, following[1], language)
             position += (
                 ((short or ordinal) and after in " \n,)")
-                or (ordinal and after.isalpha())
+                or (ordinal and (after.isalpha() or bool(_RANGE.match(text, position))))
                 or ((previous, token.lower()) == ("et", "al") and after != ".")
             )
         if language == "en" and (clitic := _ENGLISH_CLITIC.search(token)):

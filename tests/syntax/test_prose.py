@@ -142,6 +142,7 @@ def test_marks_of_each_kind_are_passed_over(text):
             "Den 101. Luftlandedivision kom . | Tallet steg fra 12 . | Politiet kom .",
         ),
         ("da", "1. maj kom de.\n2. maj gik de.", "1. maj kom de . | 2. maj gik de ."),
+        ("da", "Kun 4.-9. klasse gik 3.–5. maj.", "Kun 4. - 9. klasse gik 3. – 5. maj ."),
         ("tr", "XIV. Louis 100. Yıl ve 2.Dünya dedi.", "XIV. Louis 100. Yıl ve 2. Dünya dedi ."),
         ("ur", "طوفـــان نے حمله كيا ۔ ۔ ۔ شہر ڈوبا؟؟", "طوفان نے حملہ کیا ۔ | شہر ڈوبا ؟"),
         ("ar", "هذه مدينة كبيرة", "هذه مدينة كبيرة"),
