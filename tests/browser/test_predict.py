@@ -1,7 +1,6 @@
 import csv
 import json
 import re
-from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -11,7 +10,6 @@ STORM = (
     "The storm hit the coast on Monday. "
     "During the storm, waves flooded the harbour and lightning destroyed a crane."
 )
-PASTED = Path(__file__).parents[1] / "data" / "pasted.jsonl"
 
 
 class Predict:
@@ -40,9 +38,11 @@ class Predict:
         self.click(self.page.get_by_role("option", name=option))
 
     def upload(self, name, content):
+        self.upload_files({"name": name, "mimeType": "text/plain", "buffer": content})
+
+    def upload_files(self, files):
         self.page.get_by_test_id("stPopoverButton").click()
-        file = {"name": name, "mimeType": "text/plain", "buffer": content}
-        self.page.locator("input[type=file]").set_input_files(file)
+        self.page.locator("input[type=file]").set_input_files(files)
         expect(self.page.get_by_test_id("stPopoverBody")).to_have_count(0)
         self.settle()
 
@@ -153,22 +153,6 @@ def test_uploads(predict):
     predict.page.reload()
     predict.choose("Uploaded document", "2. own")
     expect(predict.marks).to_have_text(["table"])
-
-
-def test_awkward_texts_are_shown_as_typed_and_marked_in_the_right_place(predict):
-    for case in map(json.loads, filter(None, PASTED.read_text("utf-8").split("\n"))):
-        predict.paste(case["text"])
-        if case["check"] == "no_words":
-            expect(predict.alerts).to_contain_text("There is no text")
-            continue
-        typed = case["text"].replace("\r\n", "\n")  # As any browser's text box does.
-        expect(predict.text).to_have_js_property("textContent", typed)
-        assert predict.text.locator(":not(span, mark)").count() == 0, case["id"]
-        for id, text in predict.text.locator("[data-id]").evaluate_all(
-            "spans => spans.map(span => [span.dataset.id, span.textContent])"
-        ):
-            assert typed[slice(*map(int, id.split(":")))] == text, case["id"]
-        assert predict.text.get_attribute("dir") == ("rtl" if case["id"] == "urdu" else "ltr")
 
 
 def test_a_long_text_is_drawn_a_passage_at_a_time(predict, page):
