@@ -12,6 +12,8 @@ from subevent_core.ui.alignment.view import Views
 from subevent_core.ui.shell import drafts
 from subevent_core.ui.shell.loading import lens
 
+_BOX = "alignment.passage"
+
 
 def toggle(link: Address, document: Document, pair: tuple[str, str]) -> bool:
     """The switch. While it is on, the link holds the key of the edited sentences."""
@@ -39,14 +41,18 @@ def compare(
     if (passage := drafts.kept(link.get("edit"), str)) is None:
         st.info("The edit is no longer in the app's memory. Type it again.")
         passage = document.text[start:end]
-    box = f"alignment.passage.{link.get('edit')}"
+    # A box with a new key would stand beside the old one for as long as evidence is measured,
+    # and setting the text on every run would undo what is being typed.
+    if moved := st.session_state.get(_BOX, passage) != passage:  # As after Back.
+        st.session_state[_BOX] = passage
     form = st.form("alignment.edit", border=False)
     with form.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_area("Change the words, but keep the two events", passage, key=box, height=90)
+        label = "Change the words, but keep the two events"
+        st.text_area(label, "" if moved else passage, key=_BOX, height=90)
         st.form_submit_button(
             "Compare",
             type="primary",
-            on_click=lambda: link.go(edit=drafts.keep(st.session_state[box])),
+            on_click=lambda: link.go(edit=drafts.keep(st.session_state[_BOX])),
         )
     after = editing.edited(document, document.text[:start] + passage + document.text[end:], *pair)
     versions = {"Original": document, "Edited": after}
