@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import groupby
 from typing import Any
 
 from subevent_core.analysis.what_if import explanation
@@ -179,9 +179,10 @@ def _charts(alignment: Alignment) -> dict[str, Any]:
 
 
 def _heatmaps(alignment: Alignment) -> dict[str, Any]:
+    """The browser puts their rows in text order itself."""
     return {
-        f"{scale} {order}": transport_heatmap.specification(
-            alignment, normalised=scale == "shares", kept_first=order == "kept"
+        scale: transport_heatmap.specification(
+            alignment, normalised=scale == "shares", kept_first=True
         )
-        for scale, order in product(("shares", "raw"), ("kept", "text"))
+        for scale in ("shares", "raw")
     }

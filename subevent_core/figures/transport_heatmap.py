@@ -33,7 +33,10 @@ def transport_heatmap(
 
 def tick(name: str, role: str) -> str:
     """A word with its role's mark, as a Plotly label."""
-    text, mark, colour = _label(name, role)
+    return _tick(*_label(name, role))
+
+
+def _tick(text: str, mark: str, colour: str) -> str:
     return f'{escape(text, quote=False)} <span style="color:{colour}">{mark}</span>'
 
 
@@ -62,6 +65,7 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
     words, winners = [alignment.rows[row] for row in order], winners[order]
     plan = (alignment.shares if normalised else alignment.plan)[order]
     anchors = [word for word in alignment.columns if word is not None]
+    labels = [_label(named[word], alignment.roles[word]) for word in words]
 
     def longest(some: list[int]) -> int:
         return min(16, max(len(named[word]) for word in some)) + 2
@@ -149,7 +153,7 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
     }
     axis["ticks"] = ""
     columns = axis | {"side": "top", "tickangle": -55, "range": [-0.5, nil + 0.5]}
-    columns |= {"tickvals": list(range(nil + 1))}
+    columns |= {"tickvals": list(range(nil + 1)), "ticklabeloverflow": "allow"}
     columns |= {"ticktext": [*(tick(named[w], alignment.roles[w]) for w in anchors), "NIL"]}
     edge = 1 - top / height
     title = "Plan" if alignment.converged else "Plan: NOT CONVERGED"
@@ -169,7 +173,7 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
         "yaxis": axis
         | {"domain": [8 / height, edge], "range": [len(words) - 0.5, -0.5]}
         | {"tickvals": list(range(len(words)))}
-        | {"ticktext": [tick(named[word], alignment.roles[word]) for word in words]},
+        | {"ticktext": [_tick(*label) for label in labels]},
         "yaxis2": axis
         | {"domain": [edge + 2 / height, edge + _MASS / height], "visible": False}
         | {"range": [0, 2 * float(alignment.column_mass.max())]},
@@ -181,7 +185,7 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
         ],
         "meta": {"top": top, "row": ROW, "cell": cell, "lefts": lefts, "rows": words}
         | {"columns": list(alignment.columns), "key": _KEY - 6}
-        | {"labels": [_label(named[word], alignment.roles[word]) for word in words]},
+        | {"labels": labels},
     }
     return {"data": data, "layout": layout}
 

@@ -1,5 +1,6 @@
 """The Alignment and Case studies pages, and the HTML file, with every outside request blocked."""
 
+import json
 import re
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ from subevent_core.analysis import cases
 from subevent_core.analysis.what_if import Changes, ask
 from subevent_core.figures.alignment_view import AlignmentView
 from subevent_core.figures.dependency_graph import dependency_graph
+from subevent_core.figures.transport_heatmap import specification
 from subevent_core.formats import corpora
 from subevent_core.nn import models
 
@@ -94,7 +96,7 @@ def test_selection_is_shared_by_the_text_the_graph_and_the_heatmap(page, visit):
     page.set_viewport_size({"width": 1366, "height": 768})
     visit(CASE)
     view = drawn(page)
-    expect(view.locator(".plot .heatmaplayer image")).to_have_count(3)
+    expect(view.locator(".plot .heatmaplayer image")).to_have_count(2)
     for name in ("why", "graph", "heatmap"):
         box = part(view, name).bounding_box()
         assert box["y"] + box["height"] <= 768
@@ -107,6 +109,7 @@ def test_selection_is_shared_by_the_text_the_graph_and_the_heatmap(page, visit):
     press(view, "Full tree")
     press(view, "Cost and more")
     view = drawn(page)
+    expect(view.locator(".plot .heatmaplayer image")).to_have_count(3)
 
     place = """(root, word) => {
         root.view.graph.reveal(word);
@@ -136,7 +139,7 @@ def test_selection_is_shared_by_the_text_the_graph_and_the_heatmap(page, visit):
     expect(view.locator(f'details .mark[data-word="{kept}"]')).to_be_visible()
 
 
-def test_evidence_shows_in_every_figure_and_an_edit_stands_beside_it(page, visit, settle):
+def test_evidence_shows_in_every_figure_and_an_edit_stands_beside_it(page, visit):
     visit("alignment?corpus=cases&doc=after")
     view = drawn(page)
     strongest = view.evaluate("root => root.view.data.evidence[0]")
@@ -153,10 +156,19 @@ def test_evidence_shows_in_every_figure_and_an_edit_stands_beside_it(page, visit
 
     page.get_by_text("Edit and compare").click()
     box = page.get_by_label("Change the words")
+    # Streamlit draws a new box empty at first. The edits then come while evidence is measured.
+    expect(box).to_have_value(re.compile("Two months"))
+    original, edited = box.input_value(), page.frame_locator("iframe").nth(1).locator(".view")
+    for day in ("third", "fourth"):
+        box.fill(original.replace("Two months after it ended", f"On its {day} day"))
+        page.get_by_role("button", name="Compare").click()
+        expect(part(edited, "text")).to_contain_text(day)
+    box.fill("Still typing")
+    box.blur()
     drawn(page, 1)
-    settle()
-    box.fill(box.input_value().replace("Two months after it ended", "On its third day"))
-    page.get_by_role("button", name="Compare").click()
+    expect(box).to_have_value("Still typing")
+    page.go_back()
+    expect(box).to_have_value(re.compile("third"))
     expect(part(drawn(page, 1), "text")).to_contain_text("third")
     page.reload()
     for nth, text in enumerate(("months", "third")):
@@ -165,6 +177,17 @@ def test_evidence_shows_in_every_figure_and_an_edit_stands_beside_it(page, visit
     box.fill("The strike at the docks lasted nine days.")
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_test_id("stAlert")).to_contain_text('lost the event "elected"')
+
+
+def test_the_heatmap_in_text_order_is_the_one_that_python_draws(page, lens):
+    document = next(case for case in cases.shipped() if case.id == "after").document(lens)
+    alignment = lens.explain(document, "source", "target", evidence=True)
+    page.set_content(AlignmentView(alignment).html())
+    view = page.locator(".view[data-drawn]")
+    for name in ("Cost and more", "Raw", "Text order"):
+        press(view, name)
+    expected = specification(alignment, normalised=False, kept_first=False)
+    assert view.evaluate("root => root.view.heatmap.figure") == json.loads(json.dumps(expected))
 
 
 def test_a_link_carries_its_model_protocol_and_what_if_and_every_model_works(page, visit, lens):
@@ -357,7 +380,7 @@ def test_the_html_file_keeps_text_as_text_and_exports_every_figure(page, view, t
 
 def test_figures_draw_as_a_notebook_embeds_them(page, view):
     page.set_content(dependency_graph(view.alignment)._repr_html_() + view._repr_html_())
-    expect(drawn(page, 1).locator(".plot .heatmaplayer image")).to_have_count(3)
+    expect(drawn(page, 1).locator(".plot .heatmaplayer image")).to_have_count(2)
     canvas = page.frame_locator("iframe").first.locator("canvas")
     painted = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean)"
     assert canvas.evaluate(painted)

@@ -27,6 +27,10 @@ async function start({ libraries, editable }) {
   return new View(root, editable ? send : null);
 }
 
+function unpacked(bytes) {
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
 let view;
 let wanted;
 let drawing = Promise.resolve();
@@ -34,12 +38,13 @@ let drawing = Promise.resolve();
 addEventListener("message", ({ source, data: { type, args, theme } }) => {
   if (source !== parent || type !== "streamlit:render") return;
   const dark = theme?.base === "dark";
-  const asked = `${dark} ${args.view}`;
+  const asked = `${dark} ${args.digest}`;
   if (asked === wanted) return;
   wanted = asked;
   const draw = async () => {
     view ??= await start(args);
-    if (asked === wanted) await view.show(JSON.parse(args.view), dark);
+    const data = asked === wanted && (await unpacked(args.view));
+    if (asked === wanted && data) await view.show(data, dark);
   };
   drawing = drawing.then(draw).catch(reportError);
 });

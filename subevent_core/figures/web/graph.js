@@ -3,7 +3,7 @@ class GraphPane {
   static SMALLEST = 0.8;
 
   constructor(pane, onPick) {
-    this.pane = pane;
+    Object.assign(this, { pane, selected: null });
     this.canvas = element("div", "canvas");
     this.extent = element("div", "extent", this.canvas);
     pane.append(this.extent);
@@ -56,7 +56,9 @@ class GraphPane {
   }
 
   select(word) {
-    this.selected = this.network.body.nodes[word] ? word : null;
+    const selected = this.network.body.nodes[word] ? word : null;
+    if (selected === null && this.selected === null) return; // A large graph is slow to redraw.
+    this.selected = selected;
     this.network.selectNodes(this.selected === null ? [] : [word]);
     this.reveal(word);
     this.network.redraw();

@@ -10,13 +10,14 @@ class HeatmapPane {
     this.header = element("div", "header");
     this.marks = element("div", "marks");
     this.labels = element("div", "labels");
-    const layers = [element("div", "held", this.header), this.plot, this.labels, this.marks];
-    this.sheet = element("div", "sheet", ...layers);
+    this.gaps = element("div", "gaps");
+    const layers = [this.plot, this.gaps, this.labels, this.marks];
+    this.sheet = element("div", "sheet", element("div", "held", this.header), ...layers);
     pane.append(this.sheet);
     this.sheet.addEventListener("click", (event) => onPick(this.wordAt(event)));
   }
 
-  // Without `costs`, the colour keys above and the cost matrix beside the plan are cropped away.
+  // Without `costs`, the colour keys above and the cost matrix beside the plan are left out.
   async draw(figure, costs) {
     this.figure = figure;
     this.meta = figure.layout.meta;
@@ -25,7 +26,7 @@ class HeatmapPane {
     this.sheet.style.marginTop = this.header.parentElement.style.top = `${-this.cropped}px`;
     this.header.style.height = `${this.meta.top}px`;
     // Plotly takes seconds over a few hundred tick labels, so on screen they are plain elements.
-    const { top, row, lefts, labels } = this.meta;
+    const { top, row, cell, lefts, labels, columns } = this.meta;
     this.labels.style.cssText = `top:${top}px;width:${lefts[0] - 2}px;line-height:${row}px`;
     this.labels.replaceChildren(
       ...labels.map(([name, mark, colour]) => {
@@ -36,8 +37,21 @@ class HeatmapPane {
         return label;
       }),
     );
-    const yaxis = { ...figure.layout.yaxis, showticklabels: false };
-    await drawPlot(this.plot, { data: figure.data, layout: { ...figure.layout, yaxis } });
+    // Cells without gaps take a pixel each, and not a bitmap as large as the plan.
+    this.gaps.replaceChildren(
+      ...lefts.slice(0, costs ? 2 : 1).map((left) => {
+        const grid = element("div");
+        const size = `width:${cell * columns.length}px;height:${row * labels.length}px`;
+        grid.style.cssText = `left:${left}px;top:${top}px;${size};background-size:${cell}px ${row}px`;
+        return grid;
+      }),
+    );
+    const data = figure.data
+      .filter(({ xaxis }) => costs || xaxis !== "x2")
+      .map((trace) => (trace.z ? { ...trace, xgap: 0, ygap: 0, showscale: Boolean(costs) } : trace));
+    const { xaxis2, ...layout } = figure.layout;
+    layout.yaxis = { ...layout.yaxis, showticklabels: false };
+    await drawPlot(this.plot, { data, layout: costs ? { ...layout, xaxis2 } : layout });
     this.header.replaceChildren(...[...this.plot.querySelectorAll(".main-svg")].map(withoutRows));
   }
 
@@ -71,6 +85,26 @@ class HeatmapPane {
       }),
     );
   }
+}
+
+// The same figure as `specification` in transport_heatmap.py gives without `kept_first`.
+function inTextOrder({ data, layout }) {
+  const { meta, yaxis } = layout;
+  const order = [...meta.rows.keys()].sort((a, b) => meta.rows[a] - meta.rows[b]);
+  const sorted = (values) => order.map((row) => values[row]);
+  const moved = ({ name, x, y, z }) => {
+    if (z) return { z: sorted(z) };
+    if (name === "evidence") return { y: y.map((row) => order.indexOf(row)) };
+    return name === "column mass" ? {} : { x: sorted(x) };
+  };
+  return {
+    data: data.map((trace) => ({ ...trace, ...moved(trace) })),
+    layout: {
+      ...layout,
+      yaxis: { ...yaxis, ticktext: sorted(yaxis.ticktext) },
+      meta: { ...meta, rows: sorted(meta.rows), labels: sorted(meta.labels) },
+    },
+  };
 }
 
 function withoutRows(svg) {

@@ -149,7 +149,8 @@ class View {
       choice.setAttribute("aria-pressed", choices[choice.dataset.choice] === choice.value);
     }
     this.root.classList.toggle("costs", Boolean(choices.cost));
-    const heatmap = data.heatmaps?.[`${choices.scale} ${choices.order}`];
+    let heatmap = data.heatmaps?.[choices.scale];
+    if (heatmap && choices.order === "text") heatmap = inTextOrder(heatmap);
     const figures = { heatmap, influence: data.influence, convergence: data.convergence };
     for (const [name, figure] of Object.entries(figures)) {
       const panel = this.part(name).closest("figure");

@@ -1,6 +1,8 @@
 """The linked figures of an alignment, in a frame that answers selections without the server."""
 
+import hashlib
 import weakref
+import zlib
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
@@ -42,8 +44,11 @@ class Views:
         else:
             view, self._wanted[about] = replace(view, measuring=True), one
         needed = ("vis", "plotly") if view.plan or not view.compact else ("vis",)
+        # As text, these megabytes would be escaped, parsed and copied several times on their way.
+        packed = zlib.compress(msgspec.json.encode(view.data()), 1)
         declare_component("view", path=WEB)(
-            view=msgspec.json.encode(view.data()).decode(),
+            view=packed,
+            digest=hashlib.sha256(packed).hexdigest(),
             libraries=[f"../{library_path(name)}" for name in LIBRARIES if name in needed],
             editable=on_change is not None,
             key=key,
