@@ -58,7 +58,9 @@ class TriggerDetector(Head):
                 open_mention = False
                 for index, (outside, begin, inside) in zip(span, rows, strict=False):
                     word = document.words[index]
-                    event = 1 - outside >= self.config.threshold and is_wordlike(word.text)
+                    if not is_wordlike(word.text):  # A name goes on, as in "Hundred Years' War".
+                        continue
+                    event = 1 - outside >= self.config.threshold
                     if event:
                         continues = open_mention and inside > begin
                         found.append((found.pop()[0] if continues else word.start, word.end))
