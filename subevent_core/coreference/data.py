@@ -11,6 +11,7 @@ from subevent_core.document import CHILD_PARENT, COREF, PARENT_CHILD, Document
 from subevent_core.formats import pairs as tables
 from subevent_core.mentions.spans import covered_words
 from subevent_core.scoring.protocols import origin
+from subevent_core.subevents.pairs import all_pairs
 
 #: The order of every model's scores. FIRST and SECOND say which mention is the whole.
 IDENTICAL, FIRST, SECOND, APART = CLASSES = range(4)
@@ -82,11 +83,6 @@ def joined(topics: Sequence[Topic]) -> Topic:
         if len(hard) == len(topics)
         else None,
     )
-
-
-def all_pairs(count: int) -> np.ndarray:
-    """Every pair of indices below `count`, the lower first. Shape (pairs, 2)."""
-    return np.stack(np.triu_indices(count, 1), axis=1)
 
 
 def split_names(names: Iterable[str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ from subevent_core.coreference import data
 from subevent_core.coreference.models import lexical
 from subevent_core.document import Document, Mention
 from subevent_core.errors import InputError
+from subevent_core.subevents.pairs import all_pairs
 from subevent_core.syntax.words import with_words
 
 FILE = paths.ASSETS / "dutch" / "corpus.txt"
@@ -42,7 +43,7 @@ class Story:
         """Every pair of its mentions, with the hard cases marked."""
         spans = [span for article in self.articles for span in data.spans_of(article)]
         codes = [str(m.cluster).partition(":")[2] for a in self.articles for m in a.mentions]
-        pairs = data.all_pairs(len(codes))
+        pairs = all_pairs(len(codes))
         both = [(codes[a], codes[b]) for a, b in pairs]
         gold = np.array([relation(*pair) for pair in both])
         shared = lexical.similarities([span.text for span in spans], pairs)[:, 0] > 0
@@ -87,7 +88,7 @@ def outlines() -> list[data.Topic]:
         if not line.startswith("%"):
             events = [event.split(" ", 1) for event in line.split("; ")]
             found = [(code, text) for code, texts in events for text in texts.split(" / ")]
-            pairs = data.all_pairs(len(found))
+            pairs = all_pairs(len(found))
             gold = np.array([relation(found[a][0], found[b][0]) for a, b in pairs])
             spans = [data.Excerpt(text) for _, text in found]
             topics.append(data.Topic(f"outline-{number}", spans, pairs, gold))

@@ -14,12 +14,12 @@ from scipy.spatial.distance import squareform
 from scipy.special import logit
 
 from subevent_core.coreference import terms
-from subevent_core.coreference.data import all_pairs
 from subevent_core.coreference.linking import Features, Linking
 from subevent_core.document import Document
 from subevent_core.events.clustering import cluster
 from subevent_core.mentions import particulars
 from subevent_core.normalise.forms import forms
+from subevent_core.subevents.pairs import all_pairs
 
 #: The opening of an article is this many words, and of those at most this many characters.
 OPENING, _OPENING_CHARACTERS = 60, 280

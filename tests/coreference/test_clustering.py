@@ -6,12 +6,13 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import f1_score
 
 from subevent_core.coreference import retrieval
-from subevent_core.coreference.data import THREE_WAY, all_pairs
+from subevent_core.coreference.data import THREE_WAY
 from subevent_core.coreference.models import ensemble
 from subevent_core.coreference.models.outcome import Outcome, decide, macro_f1
 from subevent_core.events import clustering
 from subevent_core.events.graph import Link
 from subevent_core.scoring.clusters import cluster_scores
+from subevent_core.subevents.pairs import all_pairs
 
 generators = st.integers(0, 10_000).map(np.random.default_rng)
 

@@ -12,12 +12,12 @@ from sklearn.linear_model import LogisticRegression
 
 from subevent_core import paths
 from subevent_core.coreference.across import Story
-from subevent_core.coreference.data import all_pairs
 from subevent_core.coreference.linking import FILE, Features, Linking, Logistic
 from subevent_core.coreference.resolver import Resolver
 from subevent_core.document import Document
 from subevent_core.lens import Lens
 from subevent_core.scoring.clusters import cluster_scores
+from subevent_core.subevents.pairs import all_pairs
 from subevent_core.training.coreference import collections, sources
 from subevent_core.training.coreference.train import CoreferenceRecipe
 

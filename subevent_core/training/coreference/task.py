@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from subevent_core.coreference import data
 from subevent_core.coreference.data import APART, FIRST, IDENTICAL, SECOND, Topic
+from subevent_core.subevents.pairs import all_pairs
 from subevent_core.training.loop import Output
 
 #: A pipeline is a `link` stage and a `type` stage.
@@ -141,7 +142,7 @@ class PairTask:
         if APART not in batch.gold:
             return batch
         names = np.array([part.name for part in group for _ in part.spans])
-        pairs = data.all_pairs(len(names))
+        pairs = all_pairs(len(names))
         pairs = generator.permutation(pairs[names[pairs[:, 0]] != names[pairs[:, 1]]])
         pairs = pairs[: round(self.strangers * len(batch.pairs))]
         gold = np.concatenate([batch.gold, np.full(len(pairs), APART)])

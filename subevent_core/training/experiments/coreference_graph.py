@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from subevent_core.coreference.data import all_pairs
 from subevent_core.coreference.graph import ArticleGraph
 from subevent_core.coreference.resolver import Resolver
 from subevent_core.document import Document
@@ -14,6 +13,7 @@ from subevent_core.formats import corpora
 from subevent_core.lens import Lens
 from subevent_core.scoring.clusters import cluster_scores
 from subevent_core.scoring.f1 import ratio
+from subevent_core.subevents.pairs import all_pairs
 from subevent_core.training.coreference import collections, sources
 from subevent_core.training.coreference.train import CoreferenceRecipe
 from subevent_core.training.experiments.report import Figures, coreference_tables
