@@ -11,6 +11,7 @@ from subevent_core.formats import corpora
 from subevent_core.formats.corpora import minimal
 from subevent_core.subevents.alignment import WhatIf
 from subevent_core.training.experiments import explanations, results
+from subevent_core.training.relations.contrasts import cue_words
 
 PAIR = minimal.parse(
     "before ## {During||Years before} the violent winter [storm:1], huge waves [flooded:2] the "
@@ -22,8 +23,8 @@ PAIR = minimal.parse(
 
 def test_the_cue_is_what_the_other_version_lacks(lens):
     linked, apart = map(lens.prepare, PAIR.versions)
-    assert explanations.cue_words(linked, apart) == {0}
-    assert explanations.cue_words(apart, linked) == {0, 1}
+    assert cue_words(linked, apart) == {0}
+    assert cue_words(apart, linked) == {0, 1}
 
 
 @pytest.mark.parametrize(("hits", "total", "drawn"), [(2, 7, 3), (0, 4, 3), (1, 2, 3), (0, 0, 3)])

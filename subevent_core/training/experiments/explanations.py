@@ -9,17 +9,16 @@ from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
-from rapidfuzz.distance import Indel
 from tqdm import tqdm
 
 from subevent_core.document import LABELS, SUBEVENT_LABELS, Document
 from subevent_core.errors import InputError
 from subevent_core.formats import corpora
 from subevent_core.lens import Lens
-from subevent_core.mentions.detector import is_wordlike
 from subevent_core.subevents.alignment import IN_GRAPH, Alignment
 from subevent_core.training.experiments import results
 from subevent_core.training.experiments.results import Result, Row
+from subevent_core.training.relations.contrasts import cue_words
 
 _TOP = 3
 #: The most links from one article, so that a few long ones do not make the sample.
@@ -120,14 +119,7 @@ def hiding(lens: Lens, corpus: str = "real:test", *, sample: int = 300, best: in
     )
 
 
-def cue_words(document: Document, other: Document) -> set[int]:
-    """The words of one version that the other lacks, punctuation aside."""
-    own, theirs = ([word.text.casefold() for word in d.words] for d in (document, other))
-    lacking = (edit.src_pos for edit in Indel.editops(own, theirs) if edit.tag == "delete")
-    return {word for word in lacking if is_wordlike(own[word])}
-
-
-def _found(alignment: Alignment, cue: set[int]) -> dict[str, float]:
+def _found(alignment: Alignment, cue: frozenset[int]) -> dict[str, float]:
     holds = [bool(cue & set(span.words)) for span in alignment.evidence or ()]
     kept, candidates = alignment.words_with("kept"), alignment.rows
     return {

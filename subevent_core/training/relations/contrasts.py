@@ -1,10 +1,12 @@
 """What the two versions of a minimal pair teach: the words and the labels in which they differ."""
 
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+
+from rapidfuzz.distance import Indel
 
 from subevent_core.document import NOREL, Document
 from subevent_core.formats import corpora
+from subevent_core.mentions.detector import is_wordlike
 from subevent_core.syntax.words import with_words
 
 
@@ -34,13 +36,17 @@ def contrasts(source: str) -> dict[str, Contrast]:
         changed = frozenset(
             ids for ids in first | second if first.get(ids, NOREL) != second.get(ids, NOREL)
         )
-        one, other = ([word.text.casefold() for word in version.words] for version in versions)
-        blocks = SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
-        for side, version in enumerate(versions):
-            shared = {block[side] + n for block in blocks for n in range(block.size)}
-            cues = frozenset(range(len(version.words))) - shared
+        for version, other in (versions, versions[::-1]):
+            cues = cue_words(version, other)
             found[version.id] = Contrast(pair.apart.id, (pair.source, pair.target), cues, changed)
     return found
+
+
+def cue_words(document: Document, other: Document) -> frozenset[int]:
+    """The words of one version that the other lacks, punctuation aside."""
+    own, theirs = ([word.text.casefold() for word in d.words] for d in (document, other))
+    lacking = (edit.src_pos for edit in Indel.editops(own, theirs) if edit.tag == "delete")
+    return frozenset(word for word in lacking if is_wordlike(own[word]))
 
 
 def _labels(document: Document) -> dict[frozenset[str], str]:
