@@ -28,8 +28,7 @@ class Reference:
         self.compared = self.head.cost_vectors(scorer.vectors, self.settings).double().cpu().numpy()
         self.relevance = None
         if self.head.relevance is not None:
-            standard = self.head.standardise(scorer.vectors)
-            self.relevance = self.head.relevance.in_places(standard).double().cpu().numpy()
+            self.relevance = self.head.odds(scorer.vectors).double().cpu().numpy()
 
     def places(self, words: list[int], first: int, second: int) -> list[int]:
         """Where each word lies, seen from the two event words."""

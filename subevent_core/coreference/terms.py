@@ -6,14 +6,15 @@ never depends on what else is in a collection.
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from math import log10
 
 import numpy as np
-import wordfreq
 from scipy.sparse import csr_array
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
+
+from subevent_core.syntax.language import word_frequencies
 
 #: A weight for each stem.
 Terms = Mapping[str, float]
@@ -36,7 +37,7 @@ def rarity(word: str, language: str | None) -> float:
         return 0.0
     if word[0].isdigit():
         return min(len(word), 4) / 5
-    frequency = _frequencies(language).get(word.casefold(), _RARE)
+    frequency = word_frequencies(language).get(word.casefold(), _RARE)
     return max(log10(_COMMON / frequency) / log10(_COMMON / _RARE), 0.0)
 
 
@@ -59,9 +60,3 @@ def cosines(texts: Sequence[Terms]) -> np.ndarray:
     """Shape (texts, texts)."""
     rows = unit(texts)
     return np.asarray((rows @ rows.T).toarray())
-
-
-@cache
-def _frequencies(language: str | None) -> Mapping[str, float]:
-    known = language in wordfreq.available_languages("small")
-    return wordfreq.get_frequency_dict(language, "small") if language and known else {}

@@ -7,29 +7,41 @@ from torch import Tensor
 from subevent_core.document import Document
 from subevent_core.mentions import particulars
 from subevent_core.normalise import normalise
+from subevent_core.subevents import cohesion
 from subevent_core.subevents.pairs import Layout
 
 _EDGES = np.array([1, 2, 3, 4, 6, 8, 12, 20, 40])
 _BUCKETS = len(_EDGES) + 1
-_STEM = 5
+_COHESION_EDGES = np.array([0.04, 0.05, 0.06, 0.07, 0.08, 0.095, 0.115, 0.15])
 #: How two mentions' particulars of one kind stand to each other. 0 to 2: either or both have none.
 _EQUAL, _SHARED, _WITHIN, _CLASH = range(3, 7)
 
 
-def values(*, clashes: bool) -> int:
+def values(*, clashes: bool, subjects: bool) -> int:
     """How many values the features can take together."""
-    return (9 + 2 * len(particulars.KINDS) * clashes) * _BUCKETS
+    return (9 + subjects + 2 * len(particulars.KINDS) * clashes) * _BUCKETS
 
 
 class PairFeatures:
-    """Bucketed features of any pairs of a document. With `clashes`, of their particulars too."""
+    """Bucketed features of any pairs of a document.
 
-    def __init__(self, document: Document, layout: Layout, *, clashes: bool) -> None:
+    Args:
+        clashes: Also compare the mentions' particulars.
+        subjects: Also give the weakest cohesion between the mentions' sentences.
+    """
+
+    def __init__(
+        self, document: Document, layout: Layout, *, clashes: bool, subjects: bool
+    ) -> None:
+        self._weak_ends = None
+        if subjects:  # For each sentence and edge, how many sentence ends before it are weaker.
+            weak = cohesion.cohesion(document)[:, None] < _COHESION_EDGES
+            self._weak_ends = np.pad(weak, ((1, 0), (0, 0))).cumsum(0)
         self._clashes = _Clashes(document, layout) if clashes else None
         forms = [normalise(document.words[word].text).casefold() for word in layout.events]
         self._forms = np.unique(forms, return_inverse=True)[1]
         _, self._stems, counts = np.unique(
-            [form[:_STEM] for form in forms], return_inverse=True, return_counts=True
+            [form[: cohesion.STEM] for form in forms], return_inverse=True, return_counts=True
         )
         self._repeats = counts[self._stems]
         self._words = layout.events
@@ -53,6 +65,9 @@ class PairFeatures:
         buckets = np.searchsorted(_EDGES, np.stack(counts, axis=1), side="right")
         if self._clashes:
             buckets = np.hstack([buckets, self._clashes(first, second)])
+        if self._weak_ends is not None:
+            here, there = self._weak_ends[self._sentences[pairs.T]]
+            buckets = np.hstack([buckets, (here == there).sum(1, keepdims=True)])
         return torch.from_numpy(buckets + _BUCKETS * np.arange(buckets.shape[1]))
 
 

@@ -13,7 +13,7 @@ from subevent_core.subevents import features
 from subevent_core.subevents.decoding import OperatingPoint
 from subevent_core.subevents.gcn import GCN
 from subevent_core.subevents.pruning import Graphs
-from subevent_core.subevents.relevance import Relevance
+from subevent_core.subevents.relevance import Relevance, supported
 from subevent_core.subevents.settings import Pruning
 
 #: mSubEvent's labels are not closed and lack COREF, so it has classifiers of its own.
@@ -30,6 +30,8 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
         cost_width: The cost compares this many leading channels: the first layer that is read.
             Training fills it in.
         learned_cost: Compare a learned projection instead, trained through the plan.
+        support: The learned equations also keep the words that a link rests on. Training fills
+            it in.
         hidden: The width of the GCN.
         depth: Its layers. With 0, word vectors are pooled as they are.
         pair_hidden: The width of the classifier.
@@ -37,6 +39,7 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
         pair_features: Add the mentions' own vectors, their product, positions and likeness to
             the paper's [event 1, event 2, max-pool].
         clashes: Add to them whether the mentions' dates, numbers and names agree.
+        subjects: Add to them how sharply the text changes its subject between the mentions.
         oriented: Tell the GCN where in the graph the two events lie.
         attention: Add to them the encoders' attention between the two mentions.
         attention_width: How many numbers that is. Training fills it in.
@@ -49,12 +52,14 @@ class RelationConfig(HeadConfig, frozen=True, kw_only=True):
     pruning: Pruning = Pruning()
     cost_width: int = 0
     learned_cost: bool = False
+    support: bool = False
     hidden: Size = 96
     depth: Annotated[int, Meta(ge=0, le=8)] = 2
     pair_hidden: Size = 192
     members: Annotated[int, Meta(ge=1, le=16)] = 1
     pair_features: bool = True
     clashes: bool = False
+    subjects: bool = False
     oriented: bool = False
     attention: bool = False
     attention_width: int = 0
@@ -99,15 +104,22 @@ class RelationHead(Head):
         if config.attention:
             self.standardise_attention = Standardiser(config.attention_width)
         self.relevance = Relevance(config.width) if config.pruning.equations == "learned" else None
+        self.support = Relevance(config.width) if config.support else None
         if config.learned_cost:
             self.metric = nn.Linear(config.cost_width, _COST_WIDTH, bias=False)
 
     def train(self, mode: bool = True) -> Self:
-        """The relevance is taught first and then fixed, so it has no dropout here."""
+        """Relevance and support are taught first and then fixed, so they have no dropout here."""
         super().train(mode)
-        if self.relevance is not None:
-            self.relevance.eval()
+        for taught in filter(None, (self.relevance, self.support)):
+            taught.eval()
         return self
+
+    def odds(self, vectors: Tensor) -> Tensor:
+        """The log-odds that each word decides a pair, in each place. Shape (words, places)."""
+        standard = self.standardise(vectors)
+        cue = cast(Relevance, self.relevance).in_places(standard)
+        return supported(cue, self.support.in_places(standard)) if self.support else cue
 
     def cost_vectors(self, vectors: Tensor, settings: Pruning) -> Tensor:
         """A document's words as the transport cost compares them. Shape (words, width)."""
@@ -185,7 +197,7 @@ class _Classifiers(nn.Module):
         self.graph = _Linears(members, 3 * config.hidden, width)
         self.pair = _Linears(members, 4 * width, width)
         self.cosine = nn.Parameter(torch.randn(members, 1, width))
-        self.values = features.values(clashes=config.clashes)
+        self.values = features.values(clashes=config.clashes, subjects=config.subjects)
         self.known = _Linears(members, self.values, width)
         if config.attention:
             self.attention = _Linears(members, config.attention_width, width)

@@ -4,12 +4,17 @@ import torch
 from torch import Tensor, nn
 
 from subevent_core.subevents.pairs import PLACES, Block, place
+from subevent_core.subevents.transport import GENEROSITY
 
 _HIDDEN, _KINDS = 96, 8
+#: A support of 1 means that hiding the word is expected to cost a link this much probability.
+SUPPORT_UNIT = 0.03
+#: A word is as likely kept as not at the first support, and its log-odds rise by the second a unit.
+_ENOUGH_SUPPORT, _SLOPE = 0.6, 12
 
 
 class Relevance(nn.Module):
-    """A word's log-odds: what sort of word it is, times what that sort counts where it stands."""
+    """A word's score: what sort of word it is, times what that sort counts where it stands."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -20,9 +25,14 @@ class Relevance(nn.Module):
         self.bias = nn.Parameter(torch.zeros(PLACES))
 
     def in_places(self, standardised: Tensor) -> Tensor:
-        """The log-odds of each word in each place. Shape (words, places)."""
+        """The score of each word in each place. Shape (words, places)."""
         kinds: Tensor = self.word(standardised).float()
         return kinds[:, :1] + kinds @ self.weights.T + self.bias
+
+
+def supported(cue: Tensor, support: Tensor) -> Tensor:
+    """The log-odds that a word decides a pair, as a cue or by its support for a link."""
+    return torch.logaddexp(cue, _SLOPE * (support - _ENOUGH_SUPPORT) - GENEROSITY)
 
 
 def in_block(in_places: Tensor, block: Block) -> Tensor:

@@ -81,7 +81,8 @@ class PairScorer:
     ) -> None:
         self.head, self.document, self.vectors = head, document, vectors
         self.layout = Layout(document)
-        self.features = PairFeatures(document, self.layout, clashes=head.config.clashes)
+        clashes, subjects = head.config.clashes, head.config.subjects
+        self.features = PairFeatures(document, self.layout, clashes=clashes, subjects=subjects)
         self.output, self.attention = output, attention
         self._compared: dict[str, Tensor] = {}
 
@@ -103,9 +104,9 @@ class PairScorer:
 
     @cached_property
     def _relevance(self) -> Tensor | None:
-        if (own := self.head.relevance) is None:
+        if self.head.relevance is None:
             return None
-        return torch.cat([own.in_places(self.head.standardise(p)) for p in self._parts()]).detach()
+        return torch.cat([self.head.odds(part) for part in self._parts()]).detach()
 
     def _parts(self) -> list[Tensor]:
         return list(self.vectors.split(_WORDS_AT_ONCE))

@@ -1,8 +1,11 @@
-"""Language detection."""
+"""Language detection, and how common a language's words are."""
 
 import threading
+from collections.abc import Mapping
+from functools import cache
 
 import py3langid
+import wordfreq
 
 from subevent_core.document import LANGUAGES
 from subevent_core.errors import InputError
@@ -42,3 +45,10 @@ def code(language: str) -> str:
             f'language "{language}" is unknown. Use a code such as {", ".join(LANGUAGES)}.'
         )
     return short
+
+
+@cache
+def word_frequencies(language: str | None) -> Mapping[str, float]:
+    """The share of running text that each word in lower case makes up. Empty if none is known."""
+    known = language in wordfreq.available_languages("small")
+    return wordfreq.get_frequency_dict(language, "small") if language and known else {}

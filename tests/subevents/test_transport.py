@@ -19,6 +19,7 @@ from subevent_core.subevents.settings import PRESETS, Pruning
 from tests import synthetic
 
 LEARNED = {"pruning": Pruning(equations="learned"), "oriented": True, "clashes": True}
+LEARNED |= {"support": True}
 SETTINGS = [
     LEARNED["pruning"],
     *PRESETS.values(),

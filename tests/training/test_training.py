@@ -274,7 +274,7 @@ def test_cross_validation_scores_each_fold(world, capsys):
     assert capsys.readouterr().out.count("all-pairs F1") == 2
 
 
-def test_minimal_pairs_teach_the_cost_and_the_label(world, tmp_path, monkeypatch):
+def test_minimal_pairs_teach_the_cost_and_the_label(world, learned, tmp_path, monkeypatch):
     lines = [
         f"before ## {{Then||wrote}} it [{whole}:1] . Then it [{part}:2] . ## 1>2 ## -"
         for whole, part in itertools.product(WHOLES, PARTS)
@@ -289,12 +289,14 @@ def test_minimal_pairs_teach_the_cost_and_the_label(world, tmp_path, monkeypatch
     with pytest.raises(InputError, match="learns from minimal pairs"):
         tasks.train("subevents", small(world, *settings))
     shutil.copytree(world / "base", tmp_path / "model")
-    settings += ["train=minimal:train", "dev=minimal:dev", f"output={tmp_path / 'model'}"]
+    settings += [f"train=minimal:train,{world / 'train'}", "dev=minimal:dev"]
+    settings += [f"base={learned}", "hidden_words=100", f"output={tmp_path / 'model'}"]
     tasks.train("subevents", small(world, *settings))
     lens = subevent_core.load(tmp_path / "model", precision="float32")
     linked, apart = (lens.explain(d, "e1", "e2") for d in list(load("minimal:dev"))[:2])
     assert (linked.label, apart.label) == ("PARENT-CHILD", "NOREL")
     assert apart.roles[0] == "kept"
+    assert lens.head.config.support
 
 
 def test_a_killed_run_starts_afresh_on_corrected_data(world, tmp_path, monkeypatch, capsys):

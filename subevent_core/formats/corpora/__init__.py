@@ -22,7 +22,7 @@ BUNDLED = {
     "demo": "Original articles in six languages, model-labelled, and never used in training.",
     "examples": "The app's example texts, without labels.",
     "articles": "Original model-labelled articles that the shipped models are trained on.",
-    "real": "Model-made labels on published articles. Needs texts; train also meantime, ecbplus.",
+    "real": "Model-made labels on real text. Needs texts; train also meantime, ecbplus, msubevent.",
     "minimal": "Model-labelled minimal pairs for training. Needs what real:train needs.",
     "behaviour": "Model-labelled minimal pairs for dev and test, never used in training.",
 }

@@ -48,7 +48,7 @@ def adapt(recipe: RelationRecipe) -> float:
     recipe, train, dev = read_corpora(recipe)
     before = _f1(head, dev)
     for name, weight in head.named_parameters():
-        weight.requires_grad_(not name.startswith("relevance."))
+        weight.requires_grad_(not name.startswith(("relevance.", "support.")))
     score = recipe.fit(head, RelationTask(recipe, head, train, dev))
     languages = {*head.config.languages, *(source.document.language or "" for source in train)}
     head.config = replace(head.config, languages=tuple(sorted(languages)))

@@ -23,6 +23,7 @@ from subevent_core.syntax.trankit.parser import Trankit
 from subevent_core.training.cache import cached_attention, cached_vectors
 from subevent_core.training.relations.calibration import Scored, gold_labels
 from subevent_core.training.relations.contrasts import Contrast
+from subevent_core.training.relations.trials import Trials
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Encoded:
         graphs: Its pruned graphs by number of pairs, for heads that differ in their seed alone.
         taught: A teacher's probabilities for every scored pair. Shape (pairs, labels).
         teacher_weight: Their share in the targets, beside the gold labels.
+        trials: What its links lose when words are hidden, for the learned cost.
     """
 
     document: Document
@@ -48,6 +50,7 @@ class Encoded:
     graphs: dict[int, Graphs] = field(default_factory=dict)
     taught: np.ndarray | None = None
     teacher_weight: float = 0.0
+    trials: Trials | None = None
 
 
 def parsed(

@@ -42,6 +42,9 @@ class RelationRecipe(Recipe, frozen=True, kw_only=True):
             second should be the larger.
         repeat: How often an epoch shows a document, by its corpus. Others: once.
         teacher: A model whose probabilities are mixed into the targets, by `teacher_weight`.
+        hidden_words: So many words of the training articles are hidden from `base`, to teach a
+            learned cost which words a link rests on. Each costs as much as encoding nine words.
+        joined_words: So many words of the training articles are also shown joined in twos.
     """
 
     model: RelationConfig
@@ -59,6 +62,8 @@ class RelationRecipe(Recipe, frozen=True, kw_only=True):
     repeat: dict[str, float] = field(default_factory=dict)
     teacher: str = ""
     teacher_weight: Annotated[float, Meta(ge=0, le=1)] = 0.5
+    hidden_words: Annotated[int, Meta(ge=0)] = 0
+    joined_words: Annotated[int, Meta(ge=0)] = 0
 
     def __post_init__(self) -> None:
         if unknown := self.repeat.keys() - _REPEATABLE:

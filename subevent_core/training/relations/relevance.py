@@ -1,4 +1,4 @@
-"""Teach the learned cost, from the words that differ in minimal pairs. It then stays fixed."""
+"""Teach the learned cost its cues: the words that differ in minimal pairs. It then stays fixed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

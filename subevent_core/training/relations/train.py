@@ -14,7 +14,7 @@ from subevent_core.scoring.protocols import origin
 from subevent_core.subevents.decoding import OperatingPoint
 from subevent_core.subevents.model import RelationHead
 from subevent_core.training.relations import examples as data
-from subevent_core.training.relations import relevance, teaching
+from subevent_core.training.relations import relevance, support, teaching, unrelated
 from subevent_core.training.relations.adapting import adapt
 from subevent_core.training.relations.calibration import choose_point
 from subevent_core.training.relations.corpora import read_corpora
@@ -61,6 +61,7 @@ def fit_head(
         replace(
             recipe.model,
             width=width,
+            support=any(source.trials for source in train),
             attention_width=_attention(train[0]).size(1),
             cost_width=compared.vectors.size(1),
             languages=tuple(sorted({source.document.language or "" for source in train})),
@@ -71,6 +72,7 @@ def fit_head(
     if head.config.attention:
         head.standardise_attention.fit(map(_attention, train))
     relevance.teach(head.to(pool.device), train, dev, recipe.seed)
+    support.teach(head, train, recipe.seed)
     task = RelationTask(recipe, head, train, dev)
     if recipe.tuning == "frozen":
         score = recipe.fit(head, task)
@@ -105,6 +107,9 @@ def train_subevents(recipe: RelationRecipe) -> float:
     recipe, train, dev = read_corpora(recipe)
     if teacher:
         train = teaching.taught(train, teacher, recipe)
-    head, score = fit_head(recipe, train, dev)
+    pruning = recipe.model.pruning
+    if recipe.hidden_words and (pruning.keep, pruning.equations) == ("transport", "learned"):
+        train = teaching.tried(train, recipe)
+    head, score = fit_head(recipe, train + unrelated.examples(train, recipe), dev)
     head.save(Path(recipe.output) / f"{recipe.name}.safetensors")
     return score
