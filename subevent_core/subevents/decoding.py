@@ -13,7 +13,7 @@ from subevent_core.nn.heads import Config
 PARENT, CHILD, SAME, NONE = range(len(LABELS))
 #: To nest two parts of one whole, a link must pass the threshold by this much. Weak links between
 #: siblings change few pairs, but each adds a false level to the hierarchy.
-SIBLING_MARGIN = 0.2
+SIBLING_MARGIN = 0.1
 #: An event gets no second whole, unrelated to its first, whose link is weaker by this much.
 RIVAL_MARGIN = 0.4
 

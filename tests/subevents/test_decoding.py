@@ -43,7 +43,7 @@ def test_the_weakest_link_of_a_cycle_gives_way():
 
 
 def test_only_a_strong_link_nests_one_sibling_in_another():
-    for probability, label in ((0.4, NONE), (0.6, PARENT)):
+    for probability, label in ((0.35, NONE), (0.45, PARENT)):
         probabilities = np.stack([sure(PARENT), sure(PARENT), sure(PARENT, probability)])
         assert decode(all_pairs(3), probabilities, OperatingPoint(threshold=0.3))[2] == label
 
