@@ -20,10 +20,6 @@ runpy.run_module("subevent_core", run_name="__main__")
 """
 
 
-#: The share of the limits that each model is known to read under the cap.
-_SHARES = {"fast": 1.0, "accurate": 0.5}
-
-
 def longest(share: float = 1) -> dict[str, object]:
     """A record with this share of the most words and mentions, which lie evenly over the text."""
     words, mentions = int(share * limits.MAX_WORDS), int(share * limits.MAX_MENTIONS)
@@ -51,7 +47,7 @@ def row(model: str, share: float) -> dict[str, str]:
 
 
 def tables() -> list[list[dict[str, str]]]:
-    """A tenth of the limits, and as much of them as fits under the cap, on Linux."""
+    """A tenth of the limits and all of them, on Linux."""
     if sys.platform != "linux":
         return []
-    return [[row(model, share) for model, most in _SHARES.items() for share in (0.1, most)]]
+    return [[row(model, share) for model in ("fast", "accurate") for share in (0.1, 1)]]

@@ -5,7 +5,7 @@ from bisect import bisect_left
 import numpy as np
 
 from subevent_core.document import Document
-from subevent_core.normalise import normalise
+from subevent_core.normalise.forms import forms
 from subevent_core.syntax.language import word_frequencies
 
 #: Words are compared by their first letters, up to this many words from a sentence end.
@@ -19,14 +19,9 @@ _PRIOR_WORDS, _USUAL = 10, 0.15
 def cohesion(document: Document) -> np.ndarray:
     """At the end of each sentence but the last, the share of telling words on both its sides."""
     frequencies = word_frequencies(document.language)
-    forms = {text: normalise(text).casefold() for text in {word.text for word in document.words}}
-    telling = {
-        text: form[:STEM]
-        for text, form in forms.items()
-        if form.isalpha() and frequencies.get(form, 0) < _COMMON
-    }
-    places = [n for n, word in enumerate(document.words) if word.text in telling]
-    stems = [telling[document.words[n].text] for n in places]
+    words = [form.casefold() for form in forms(document.words)]
+    places = [n for n, w in enumerate(words) if w.isalpha() and frequencies.get(w, 0) < _COMMON]
+    stems = [words[n][:STEM] for n in places]
     shares = []
     for sentence in document.sentences()[1:]:
         low, cut, high = (bisect_left(places, sentence.start + n) for n in (-_REACH, 0, _REACH))
