@@ -12,8 +12,8 @@ from benchmarks.browser import opened, settle
 PAGES = {
     "predict": "/",
     "editing": "/",
-    "alignment": "/alignment?corpus=cases&doc=after",
-    "alignment-compare": "/alignment?corpus=cases&doc=after",
+    "alignment": "/alignment?corpus=cases&doc=year",
+    "alignment-compare": "/alignment?corpus=cases&doc=year",
     "error-analysis": "/error_analysis",
     "error-analysis-similarity": "/error_analysis",
     "compare": "/compare",
@@ -37,7 +37,7 @@ def arrange(page, name):
     elif name == "alignment-compare":
         click(page.get_by_text("Edit and compare"))
         box = page.get_by_label("Change the words")
-        box.fill(box.input_value().replace("Two months after it ended", "On its third day"))
+        box.fill(box.input_value().replace("in 1953", "in 1976"))
         click(page.get_by_role("button", name="Compare"))
     elif name == "error-analysis":
         page.get_by_placeholder("New tag").fill("far apart")

@@ -1,8 +1,9 @@
 """Evidence for a pair's label: how far its probability moves when some words are hidden.
 
 Each measurement costs a pass of the encoder. So the text around the events is cut into a few
-phrases, and only the phrases that matter are tried word by word. In a long text these trials run
-on an excerpt, and only choose what to measure on the whole. No trial's figure is reported.
+phrases, and only the phrases that matter are tried word by word. Phrases can stand in for each
+other, so whole clauses are tried too. In a long text these trials run on an excerpt, and only
+choose what to measure on the whole. No trial's figure is reported.
 """
 
 from collections.abc import Callable, Sequence
@@ -24,9 +25,10 @@ EXCERPT_WORDS = 60
 #: About this many words are encoded for the trials, and again for the measurements.
 _BUDGET = 900
 _FEWEST_TRIALS, _FEWEST_MEASURED = 14, 4
-_PHRASE_WORDS = 4
-#: A phrase gives way to its words when one of them alone has this share of its effect.
-_ENOUGH = 0.75
+_PHRASE_WORDS, _CLAUSE_WORDS = 4, 8
+#: A phrase gives way to its words when one of them alone has this share of its effect, and a
+#: clause to its parts at the second share.
+_ENOUGH, _ENOUGH_OF_CLAUSE = 0.75, 0.5
 
 
 @dataclass(frozen=True)
@@ -78,11 +80,13 @@ def gather(
     return sorted(found, key=lambda span: -abs(span.change))
 
 
-def phrases(document: Document, skipped: set[int], most: int) -> list[range]:
+def phrases(
+    document: Document, skipped: set[int], most: int, short: int = _PHRASE_WORDS
+) -> list[range]:
     """Cut the words that are not `skipped` into phrases, none of which crosses a sentence's end.
 
-    The longest is cut in two until all are short or there are `most`. In a sentence without a
-    skipped word, a phrase may be twice as long.
+    The longest is cut in two until all have `short` words or fewer, or there are `most`. In a
+    sentence without a skipped word, a phrase may be twice as long.
     """
     runs = []
     for sentence in document.sentences():
@@ -94,10 +98,10 @@ def phrases(document: Document, skipped: set[int], most: int) -> list[range]:
 
     def size(run: range) -> float:
         punctuated = not all(is_wordlike(document.words[word].text) for word in run)
-        length = len(run) + _PHRASE_WORDS * punctuated
+        length = len(run) + short * punctuated
         return length if document.words[run[0]].sentence in theirs else length / 2
 
-    while 0 < len(runs) < most and size(longest := max(runs, key=size)) > _PHRASE_WORDS:
+    while 0 < len(runs) < most and size(longest := max(runs, key=size)) > short:
         cut = _weakest_joint(document, longest)
         runs.remove(longest)
         for half in (range(longest.start, cut), range(cut, longest.stop)):
@@ -111,20 +115,36 @@ def _strongest(
     trials: int,
     trial: Callable[[Sequence[range]], dict[range, float]],
 ) -> list[range]:
-    """Try phrases, then the words of the strongest. Keep each phrase, or else its words."""
+    """Try phrases, then the words of the strongest. Keep each phrase, or else its words.
+
+    A clause of the events' sentences replaces its parts when none of them explains its effect.
+    """
     moves = trial(phrases(document, own, 2 * trials // 3))
+    theirs = {document.words[word].sentence for word in own}
+    clauses = [
+        clause
+        for clause in phrases(document, own, trials // 2, _CLAUSE_WORDS)
+        if document.words[clause[0]].sentence in theirs and sum(r[0] in clause for r in moves) > 1
+    ]
     parts: dict[range, list[range]] = {}
     left = trials - len(moves)
     for run in sorted(moves, key=lambda run: -abs(moves[run])):
         words = [range(w, w + 1) for w in run if is_wordlike(document.words[w].text)]
         if 1 < len(words) <= left:
             parts[run], left = words, left - len(words)
-    alone = trial([word for words in parts.values() for word in words])
+    tried = moves | trial([*clauses, *(word for words in parts.values() for word in words)])
+
+    def explains(pieces: list[range], run: range, share: float) -> bool:
+        return max(tried[piece] * tried[run] for piece in pieces) >= share * tried[run] ** 2
+
+    kept = list(moves)
     for run, words in parts.items():
-        if max(alone[word] * moves[run] for word in words) >= _ENOUGH * moves[run] ** 2:
-            del moves[run]
-            moves |= {word: alone[word] for word in words}
-    return sorted(moves, key=lambda run: -abs(moves[run]))
+        if explains(words, run, _ENOUGH):
+            kept = [other for other in kept if other != run] + words
+    for clause in clauses:
+        if not explains([run for run in kept if run[0] in clause], clause, _ENOUGH_OF_CLAUSE):
+            kept = [run for run in kept if run[0] not in clause] + [clause]
+    return sorted(kept, key=lambda run: -abs(tried[run]))
 
 
 def _trimmed(document: Document, run: range) -> list[range]:

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from unittest.mock import patch
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -15,6 +17,7 @@ from subevent_core.encoder.pool import Encodings
 from subevent_core.encoder.words import WordEncoder
 from subevent_core.subevents import evidence
 from subevent_core.subevents.alignment import WhatIf
+from subevent_core.subevents.decoding import OperatingPoint
 
 TEXT = (
     "The council met on Monday. Ten years before the storm, 🌊 waves flooded the old harbour. "
@@ -78,6 +81,35 @@ def test_phrases_do_not_overlap_or_cross_sentences(document, skipped, most):
     assert not skipped & {word for run in runs for word in run}
 
 
+CLAUSE = "Six weeks after the fair had closed, thieves robbed the jeweller."
+
+
+@pytest.mark.parametrize(
+    ("cues", "strongest"),
+    [({"weeks", "closed"}, "Six weeks after the fair had closed"), ({"closed"}, "closed")],
+)
+def test_cues_that_stand_in_for_each_other_are_hidden_together(lens, cues, strongest):
+    document = lens.prepare(marked(f"The show was a success. {CLAUSE}", "show", "robbed"))
+
+    def measure(own, runs):
+        lost = np.array([cues <= {own.words[word].text for word in run} for run in runs])
+        return np.where(lost[:, None], [0.9, 0, 0, 0.1], [0.1, 0, 0, 0.9])
+
+    first = evidence.gather(document, document.mentions, "NOREL", measure)[0]
+    assert (first.text, first.change) == (strongest, -0.8)
+
+
+@given(seed=st.integers(0, 1000), excerpt=st.sampled_from([0, 60]), budget=st.integers(1, 900))
+def test_spans_never_overlap_whatever_is_measured(document, seed, excerpt, budget):
+    def measure(_, runs):
+        return np.array([np.random.default_rng([seed, *run]).dirichlet([1] * 4) for run in runs])
+
+    with patch.multiple(evidence, EXCERPT_WORDS=excerpt, _BUDGET=budget):
+        found = evidence.gather(document, document.mentions[1:], "NOREL", measure)
+    words = [word for span in found for word in span.words]
+    assert len(words) == len(set(words)) > 0
+
+
 def test_the_sentence_on_top_follows_the_evidence(lens, document):
     def probabilities(part):
         return {"PARENT-CHILD": part, "CHILD-PARENT": 0, "COREF": 0, "NOREL": 1 - part}
@@ -91,6 +123,8 @@ def test_the_sentence_on_top_follows_the_evidence(lens, document):
     assert said(0.91) == (
         "Without “Ten years before”, “flooded” would be part of “storm”: 8% to 91%."
     )
+    apart = replace(apart, point=OperatingPoint(threshold=0.25))
+    assert said(0.33).endswith("8% to 33%, where a link needs only 25%.")
     assert "against this answer: without it, 92% rises to 99%" in said(0.01)
     assert "under 2 points" in said(0.085)
     bare = lens.explain(marked("Fighting erupted", "Fighting", "erupted"), "Fighting", "erupted")

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from subevent_core import paths
-from subevent_core.analysis.what_if.explanation import claim, quoted
+from subevent_core.analysis.what_if.explanation import claim, needed, quoted
 from subevent_core.document import Document, Mention, Span
 from subevent_core.errors import InputError
 from subevent_core.lens import Lens
@@ -117,7 +117,8 @@ class Verdict:
         expected, pair = self.case.expected, (self.full.source.text, self.full.target.text)
         said = "".join(
             f" The {name} model {'is right' if right else f'wrongly says {alignment.label}'} "
-            f"({alignment.probabilities[expected]:.0%} for {expected})."
+            f"({alignment.probabilities[expected]:.0%} for {expected}"
+            f"{needed(alignment, alignment.label, alignment.probabilities)})."
             for (name, alignment), right in zip(self.models.items(), self.right, strict=True)
         )
         return f"Expected {expected}: {claim(expected, *pair)}.{said}{self._clue()}"

@@ -97,12 +97,21 @@ def why(alignment: Alignment) -> str | None:
         outcome = _OUTCOMES[other].format(
             *map(quoted, (alignment.source.text, alignment.target.text))
         )
-        return f"Without {words}, {outcome}: {now:.0%} to {then:.0%}."
+        needs = needed(alignment, other, span.probabilities)
+        return f"Without {words}, {outcome}: {now:.0%} to {then:.0%}{needs}."
     side, verb = ("for", "falls") if span.change < 0 else ("against", "rises")
     return (
         f"{words} speaks most {side} this answer: without it, "
         f"{alignment.probability:.0%} {verb} to {span.probabilities[label]:.0%}."
     )
+
+
+def needed(alignment: Alignment, label: str, probabilities: dict[str, float]) -> str:
+    """A clause that names the threshold, for a link that passes it without being likeliest."""
+    point, own = alignment.point, probabilities[label]
+    threshold = point.coref_threshold if label == COREF else point.threshold
+    passes = label != NOREL and threshold <= own < max(probabilities.values())
+    return f", where a link needs only {threshold:.0%}" if passes else ""
 
 
 def summary(alignment: Alignment) -> str:
