@@ -16,6 +16,8 @@ from subevent_core.subevents.alignment import Alignment
 
 ROW = 17
 _KEY, _MASS, _BARS, _GAP, _EVIDENCE = 50, 26, 44, 10, 150
+#: The height that a letter adds to a slanted column name.
+_SLANTED_LETTER = 6.4
 _KEPT = ROLES["kept"].colour
 
 
@@ -73,7 +75,7 @@ def specification(alignment: Alignment, *, normalised: bool, kept_first: bool) -
     cell = max(20, 150 // (nil + 1))
     block, left = cell * (nil + 1), 7 * longest(words) + 14
     lefts = left, left + block + _BARS + _EVIDENCE * bool(spans) + _GAP
-    top = _KEY + int(5.5 * longest(anchors)) + _MASS
+    top = _KEY + int(_SLANTED_LETTER * (longest(anchors) + 1)) + _MASS
     width, height = lefts[1] + block + 28, top + ROW * len(words) + 8
 
     def across(start: float, size: float) -> list[float]:

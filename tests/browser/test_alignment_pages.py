@@ -190,6 +190,17 @@ def test_the_heatmap_in_text_order_is_the_one_that_python_draws(page, lens):
     assert view.evaluate("root => root.view.heatmap.figure") == json.loads(json.dumps(expected))
 
 
+@pytest.mark.parametrize("name", ["war", "commemoration"])
+def test_the_plan_has_room_for_its_column_names(page, lens, name):
+    text = f"A band sang at the {name} today."
+    mentions = Mention("a", 7, 11, "sang"), Mention("b", 19, 19 + len(name), name)
+    alignment = lens.explain(Document("d", text, "en").annotated(mentions), "a", "b")
+    page.set_content(AlignmentView(alignment).html())
+    pane = part(page.locator(".view[data-drawn]"), "heatmap")
+    label = pane.locator(".header .xtick").filter(has_text=name)
+    assert label.bounding_box()["y"] >= pane.bounding_box()["y"]
+
+
 def test_a_link_carries_its_model_protocol_and_what_if_and_every_model_works(page, visit, lens):
     visit("alignment?corpus=cases&doc=after&protocol=hieve&nil_mass=0.5&drop=1&system=theirs.csv")
     document = next(case for case in cases.shipped() if case.id == "after").document(lens)
