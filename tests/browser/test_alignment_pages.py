@@ -201,6 +201,20 @@ def test_the_plan_has_room_for_its_column_names(page, lens, name):
     assert label.bounding_box()["y"] >= pane.bounding_box()["y"]
 
 
+def test_the_text_runs_as_prose(page, lens):
+    text = "طوفان کے دوران، لہروں نے New York کی بندرگاہ کو تباہ کر دیا، اور سڑکیں بند رہیں۔"
+    start = text.index("تباہ")
+    mentions = Mention("a", 0, 5, "طوفان"), Mention("b", start, start + 4, "تباہ")
+    alignment = lens.explain(Document("d", text, "ur").annotated(mentions), "a", "b")
+    page.set_content(AlignmentView(alignment).html())
+    view = page.locator(".view[data-drawn]")
+    assert word(view, "New").bounding_box()["x"] < word(view, "York").bounding_box()["x"]
+    for width in range(100, 180, 4):
+        part(view, "text").evaluate(f"text => text.style.width = '{width}px'")
+        comma, before = (word(view, name).bounding_box() for name in ("،", "دوران"))
+        assert comma["y"] == pytest.approx(before["y"], abs=5)
+
+
 def test_a_link_carries_its_model_protocol_and_what_if_and_every_model_works(page, visit, lens):
     visit("alignment?corpus=cases&doc=after&protocol=hieve&nil_mass=0.5&drop=1&system=theirs.csv")
     document = next(case for case in cases.shipped() if case.id == "after").document(lens)
